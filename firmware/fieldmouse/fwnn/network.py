@@ -1,0 +1,216 @@
+"""`FuzzyQ`, which owns the buffers that the kernels work on."""
+
+from .. import modelfile
+from ..fixed import first_random, to_q15, whole_number
+from ..native import object, words
+from . import qlambda, wavelets
+from .conclusions import keep_best
+from .qlambda import ACTIONS, BY_RULE, FROZEN, INPUTS, TERMS, TRACE_STEPS
+from .rulebase import in_range
+
+KIND = 1  # in a model file
+_SELECTIONS = ("value", "rule")
+_SHAPE_LIMITS = (("inputs", 8), ("terms", 7), ("actions", 16), ("trace_steps", 32))
+_FRACTIONS = {
+    "gamma": qlambda.GAMMA_Q15,
+    "trace_decay": qlambda.LAMBDA_Q15,
+    "rate": qlambda.RATE_Q15,
+    "tune_rate": qlambda.TUNE_RATE_Q15,
+    "residual": qlambda.RESIDUAL_Q15,
+}
+_MAX_REWARD = 4 * 4096
+
+
+def _buffer_words(head: object) -> list[int]:
+    """The length of each buffer after the head, in the order of qlambda.py."""
+    inputs, terms, actions, trace_steps = (int(word) for word in head[:4])
+    rules = terms**inputs
+    return [
+        2 * terms * inputs,
+        (rules + 3) // 4 if head[FROZEN] else rules * actions,
+        inputs,
+        qlambda.EPISODE_WORDS + trace_steps + 1,
+        2 * inputs * wavelets.GRADE_WORDS,
+        (trace_steps + 1) * 2 << inputs,
+        2 << inputs,
+    ]
+
+
+def _allocate(head: object) -> object:
+    sizes = _buffer_words(head)
+    try:
+        table = words(sizes[1])  # the largest first, while the heap is least broken up
+        return (head, words(sizes[0]), table) + tuple(words(size) for size in sizes[2:])
+    except MemoryError:
+        needed = 4 * (len(head) + sum(sizes))
+    raise MemoryError(
+        f"{head[INPUTS]} inputs, {head[TERMS]} terms and {head[ACTIONS]} actions "
+        f"need {needed} bytes, which is more than is free"
+    )
+
+
+def _possible(head: object) -> bool:
+    """Whether a head from a file is within the bounds that the kernels rely on."""
+    highest = [limit for _, limit in _SHAPE_LIMITS] + [1] * 2 + [1 << 15] * 6 + [1 << 29] * 2
+    highest += [qlambda.MAX_STEPS] * 2
+    lowest = [1] * 4 + [0] * 11 + [1]
+    return all(lowest[i] <= head[i] <= highest[i] for i in range(len(head)))
+
+
+class FuzzyQ:
+    """Learns which of a few actions is best for a state of up to eight numbers.
+
+    `step`, `end` and `best` allocate nothing. docs/learner.md explains the settings.
+    """
+
+    def __init__(
+        self,
+        inputs: int,
+        terms: int = 3,
+        actions: int = 2,
+        *,
+        gamma: float = 0.9,
+        rate: float | None = None,
+        trace_decay: float = 0.7,
+        trace_steps: int = 6,
+        tune_rate: float = 0.001,
+        residual: float = 0.25,
+        explore: float = 0.5,
+        explore_final: float = 0.02,
+        explore_steps: int = 10_000,
+        selection: str = "value",
+        seed: int = 0,
+    ) -> None:
+        head = words(qlambda.HEAD_WORDS)
+        for i, size in enumerate((inputs, terms, actions, trace_steps)):
+            head[i] = whole_number(_SHAPE_LIMITS[i][0], size, 1, _SHAPE_LIMITS[i][1])
+        if selection not in _SELECTIONS:
+            raise ValueError(f'selection must be "value" or "rule", not {selection!r}')
+        head[BY_RULE] = _SELECTIONS.index(selection)
+        self._adopt(_allocate(head), b"")
+        wavelets.spread(self.buffers[1], self.inputs, self.terms)
+        if rate is None:
+            rate = (1 + inputs * inputs) / 100  # more inputs share a step among more rules
+        self.configure(
+            gamma=gamma, rate=rate, trace_decay=trace_decay, tune_rate=tune_rate, residual=residual
+        )
+        self.schedule(explore, explore_final, explore_steps)
+        self.reseed(seed)
+
+    def _adopt(self, buffers: object, label: bytes) -> None:
+        head = buffers[0]
+        self.buffers = buffers
+        self.label = label
+        self.inputs, self.terms, self.actions = (int(word) for word in head[:3])
+        self.selection = _SELECTIONS[head[BY_RULE]]
+        self.frozen = bool(head[FROZEN])
+        self._state = buffers[3]
+
+    def _show(self, state: object) -> None:
+        if len(state) != self.inputs:
+            raise ValueError(f"the state has {len(state)} numbers, and {self.inputs} are needed")
+        copy = self._state
+        for i in range(self.inputs):
+            copy[i] = state[i] | 0  # a float is a mistake of scale: `|` refuses it
+
+    def step(self, state: object, reward: int) -> int:
+        """Learn from the last action's reward, and choose the next action."""
+        self._show(state)
+        return qlambda.step(self.buffers, max(-_MAX_REWARD, min(reward | 0, _MAX_REWARD)))
+
+    def end(self, reward: int) -> None:
+        """Learn from the last reward of an episode."""
+        qlambda.end(self.buffers, max(-_MAX_REWARD, min(reward | 0, _MAX_REWARD)))
+
+    def abandon(self) -> None:
+        """Leave an episode that was cut short, learning nothing from its last action."""
+        qlambda.forget(self.buffers)
+
+    def best(self, state: object) -> int:
+        """The best action, without exploring or learning."""
+        self._show(state)
+        return qlambda.best(self.buffers)
+
+    @property
+    def steps(self) -> int:
+        return int(self.buffers[0][qlambda.STEPS])
+
+    def settings(self) -> dict[str, float]:
+        """The settings as they are held, and the present chance of exploring."""
+        head = self.buffers[0]
+        held = {name: int(head[place]) / (1 << 15) for name, place in _FRACTIONS.items()}
+        held["trace_steps"] = int(head[TRACE_STEPS])
+        held["explore"] = int(head[qlambda.EXPLORE_Q29]) / (1 << 29)
+        held["explore_final"] = int(head[qlambda.EXPLORE_FINAL_Q15]) / (1 << 15)
+        return held
+
+    def configure(self, **settings: float) -> None:
+        """Change any of gamma, rate, trace_decay, tune_rate and residual."""
+        for name in settings:
+            if name not in _FRACTIONS:
+                raise ValueError(f"{name} is not one of {', '.join(sorted(_FRACTIONS))}")
+        for name, value_q15 in [(name, to_q15(name, settings[name])) for name in settings]:
+            self.buffers[0][_FRACTIONS[name]] = value_q15
+
+    def schedule(self, explore: float, explore_final: float = 0, explore_steps: int = 1) -> None:
+        """Explore by a chance that falls evenly from `explore` to `explore_final`, and stays."""
+        first_q15 = to_q15("explore", explore)
+        final_q15 = min(to_q15("explore_final", explore_final), first_q15)
+        steps = whole_number("explore_steps", explore_steps, 1, qlambda.MAX_STEPS)
+        head = self.buffers[0]
+        head[qlambda.EXPLORE_Q29] = first_q15 << 14
+        head[qlambda.EXPLORE_FINAL_Q15] = final_q15
+        head[qlambda.EXPLORE_FALL_Q29] = -((final_q15 - first_q15 << 14) // steps)
+
+    def reseed(self, seed: int) -> None:
+        self.buffers[0][qlambda.RANDOM] = first_random(int(seed))
+
+    def partner(self) -> "FuzzyQ":
+        """A learner with an episode of its own that shares this one's model."""
+        other = FuzzyQ(1, 1, 1)
+        own = tuple(words(len(buffer)) for buffer in self.buffers[3:])
+        other._adopt(self.buffers[:3] + own, self.label)
+        return other
+
+    def freeze(self) -> None:
+        """Keep only each rule's best action. The network shrinks, and learns no more."""
+        if self.frozen:
+            return
+        rules = self.terms**self.inputs
+        head, knots = self.buffers[0], self.buffers[1]
+        frozen_head, frozen_knots, kept = words(len(head)), words(len(knots)), words(rules + 3 >> 2)
+        frozen_head[:], frozen_knots[:] = head, knots  # partners go on with the originals
+        frozen_head[FROZEN] = 1
+        keep_best(kept, self.buffers[7], self.buffers[2], rules, self.actions)
+        self.abandon()
+        self._adopt((frozen_head, frozen_knots, kept) + self.buffers[3:], self.label)
+
+    def save(self, path: object) -> None:
+        """Write the model and its label. An episode under way is not part of it."""
+        modelfile.write(path, KIND, self.label, self.buffers[:3])
+
+    @classmethod
+    def load(cls, path: object) -> "FuzzyQ":
+        """Read a model. Raises ModelError, a ValueError, saying what is wrong with a bad file."""
+        with open(path, "rb") as file:
+            reader = modelfile.Reader(file, path, KIND)
+            head = words(qlambda.HEAD_WORDS)
+            reader.fill(head)
+            if not _possible(head) or reader.word_bytes != 4 * sum(
+                _buffer_words(head)[:2], len(head)
+            ):
+                raise reader.error("is damaged: its shape or settings are impossible")
+            net = cls(1, 1, 1)
+            net._adopt(_allocate(head), reader.label)
+            _, knots, table = net.buffers[:3]
+            reader.fill(knots)
+            reader.fill(table)
+        if net.frozen:
+            sound = all(
+                word >> shift & 0xFF < net.actions for word in table for shift in (0, 8, 16, 24)
+            )
+        else:
+            sound = in_range(table, len(table))
+        if not sound or not wavelets.in_order(knots, net.inputs, net.terms):
+            raise reader.error("is damaged: its wavelets or values are impossible")
+        return net

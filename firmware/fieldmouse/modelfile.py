@@ -1,0 +1,90 @@
+"""The model file: a checked header, a label, and a learner's buffers as little-endian words.
+
+    magic 8 | version 2 | kind 2 | label bytes 4 | word bytes 4 | CRC-32 of all that 4
+    label | words | CRC-32 of label and words 4
+
+Buffers go straight to and from the file, because a board has no room for a copy.
+"""
+
+import struct
+from binascii import crc32
+
+from .native import object, replace
+
+VERSION = 1
+MAX_LABEL_BYTES = 4096
+_MAGIC = b"\x89FMOUSE\n"
+_HEADER = "<8sHHII"
+_HEADER_BYTES = 20
+_CRC_BYTES = 4
+
+
+class ModelError(ValueError):
+    """A file that cannot be used as a model. The message says why."""
+
+
+def _seal(crc: int) -> bytes:
+    return struct.pack("<I", crc)
+
+
+def write(path: object, kind: int, label: bytes, buffers: object) -> None:
+    """Write beside `path` and then rename, so that an interruption leaves the old file whole."""
+    if len(label) > MAX_LABEL_BYTES:
+        raise ValueError(f"a label may have {MAX_LABEL_BYTES} bytes, not {len(label)}")
+    word_bytes = 4 * sum(len(buffer) for buffer in buffers)
+    header = struct.pack(_HEADER, _MAGIC, VERSION, kind, len(label), word_bytes)
+    with open(f"{path}.new", "wb") as file:
+        file.write(header + _seal(crc32(header)) + label)
+        crc = crc32(label)
+        for buffer in buffers:
+            file.write(buffer)
+            crc = crc32(buffer, crc)
+        file.write(_seal(crc))
+    replace(f"{path}.new", str(path))
+
+
+class Reader:
+    """Checks a whole open file, then hands out its label and its words."""
+
+    def __init__(self, file: object, path: object, kind: int) -> None:
+        self._file = file
+        self._path = path
+        header = file.read(_HEADER_BYTES)
+        seal = file.read(_CRC_BYTES)
+        if not _MAGIC.startswith(header[:8]) and seal != _seal(crc32(_MAGIC + header[8:])):
+            raise self.error("is not a Fieldmouse model")
+        if len(seal) < _CRC_BYTES:
+            raise self.error("is truncated: it ends inside its header")
+        if seal != _seal(crc32(header)):
+            raise self.error("is damaged: its header fails its checksum")
+        _, version, stored_kind, label_bytes, self.word_bytes = struct.unpack(_HEADER, header)
+        if version > VERSION:
+            raise self.error(
+                f"is from a newer Fieldmouse: its format is {version}, and this reads {VERSION}"
+            )
+        if stored_kind != kind:
+            raise self.error("is a model for another kind of learner")
+        if label_bytes > MAX_LABEL_BYTES:
+            raise self.error("is damaged: its label is too long")
+
+        start = _HEADER_BYTES + _CRC_BYTES
+        body_bytes = label_bytes + self.word_bytes
+        expected = start + body_bytes + _CRC_BYTES
+        size = file.seek(0, 2)
+        if size != expected:
+            fault = "truncated" if size < expected else "damaged"
+            raise self.error(f"is {fault}: it has {size} bytes and should have {expected}")
+        file.seek(start)
+        crc = 0
+        for done in range(0, body_bytes, 512):
+            crc = crc32(file.read(min(512, body_bytes - done)), crc)
+        if file.read(_CRC_BYTES) != _seal(crc):
+            raise self.error("is damaged: its contents fail their checksum")
+        file.seek(start)
+        self.label: bytes = file.read(label_bytes)
+
+    def fill(self, buffer: object) -> None:
+        self._file.readinto(buffer)
+
+    def error(self, fault: str) -> ModelError:
+        return ModelError(f"{self._path} {fault}")

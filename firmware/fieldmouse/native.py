@@ -1,0 +1,35 @@
+"""The names that viper code needs, on a board and on a desktop alike.
+
+MicroPython's compiler knows `micropython.viper`, `const` and the pointer casts by their spelling,
+so on a board the first five names only have to exist. On CPython they hand the same source to
+Numba. `object` is viper's annotation for a buffer that is passed along uncast, and for no result,
+since it refuses `-> None`; native.pyi redefines it for the type checker.
+"""
+
+import sys
+from builtins import object  # noqa: F401, UP029
+
+if sys.implementation.name == "micropython":
+    if sys.maxsize > 0x7FFFFFFF:
+        # There a ptr32 load does not extend the sign, so every negative number would be wrong.
+        raise ImportError("fieldmouse needs a 32-bit MicroPython, and this one is 64-bit")
+
+    from array import array
+    from os import rename as replace
+
+    import micropython
+    from micropython import const
+
+    ptr8 = ptr32 = None
+
+    def words(count: int) -> array:
+        # A range gives its length up front, so this never holds more than the array itself.
+        buffer = array("i", range(count))
+        for i in range(count):
+            buffer[i] = 0
+        return buffer
+
+else:
+    from os import replace  # noqa: F401
+
+    from .desktop import const, micropython, ptr8, ptr32, words  # noqa: F401

@@ -1,0 +1,24 @@
+from collections.abc import Callable
+from typing import Any, TypeAlias, TypeVar
+
+_Function = TypeVar("_Function")
+
+object: TypeAlias = Any
+
+class micropython:
+    @staticmethod
+    def viper(function: _Function) -> _Function: ...
+
+class ptr32:
+    def __init__(self, buffer_or_address: object) -> None: ...
+    def __getitem__(self, index: int) -> int: ...
+    def __setitem__(self, index: int, value: int) -> None: ...
+    def __int__(self) -> int: ...
+
+class ptr8(ptr32): ...
+
+def const(value: int) -> int: ...
+def words(count: int) -> object:
+    """A buffer of `count` signed 32-bit words, all zero."""
+
+replace: Callable[[str, str], None]

@@ -1,0 +1,1 @@
+"""Simulated worlds that train and judge the firmware's own code."""
