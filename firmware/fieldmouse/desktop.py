@@ -1,7 +1,8 @@
 """Viper for CPython: Numba compiles the firmware's own source. Never copied to a board."""
 
 import hashlib
-from collections.abc import Callable
+import operator
+from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
@@ -14,7 +15,7 @@ from numba.core.registry import CPUDispatcher
 
 from .desktop_pointers import Pointer, ptr8, ptr32
 
-__all__ = ["compiled", "const", "micropython", "ptr8", "ptr32", "words"]
+__all__ = ["compiled", "const", "copy_into", "micropython", "ptr8", "ptr32", "words"]
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -75,3 +76,9 @@ def const(value: int) -> int:
 
 def words(count: int) -> np.ndarray:
     return np.zeros(count, np.int32)
+
+
+def copy_into(target: np.ndarray, numbers: Sequence[int], count: int) -> None:
+    if len(numbers) != count:
+        raise ValueError(f"expected {count} numbers, not {len(numbers)}")
+    target[:] = list(map(operator.index, numbers))

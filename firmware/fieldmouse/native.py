@@ -29,7 +29,14 @@ if sys.implementation.name == "micropython":
             buffer[i] = 0
         return buffer
 
+    @micropython.viper
+    def copy_into(copy: ptr32, numbers: object, count: int) -> object:
+        if int(len(numbers)) != count:  # noqa: RUF046
+            raise ValueError(f"expected {count} numbers, not {len(numbers)}")
+        for i in range(count):
+            copy[i] = int(numbers[i])
+
 else:
     from os import replace  # noqa: F401
 
-    from .desktop import const, micropython, ptr8, ptr32, words  # noqa: F401
+    from .desktop import const, copy_into, micropython, ptr8, ptr32, words  # noqa: F401

@@ -21,4 +21,7 @@ def const(value: int) -> int: ...
 def words(count: int) -> object:
     """A buffer of `count` signed 32-bit words, all zero."""
 
+def copy_into(target: object, numbers: object, count: int) -> None:
+    """Fill a buffer of `count` words from as many integers. Floats are a TypeError."""
+
 replace: Callable[[str, str], None]

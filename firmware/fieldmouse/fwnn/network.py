@@ -2,7 +2,7 @@
 
 from .. import modelfile
 from ..fixed import first_random, to_q15, whole_number
-from ..native import object, words
+from ..native import copy_into, object, words
 from . import qlambda, wavelets
 from .conclusions import keep_best
 from .qlambda import ACTIONS, BY_RULE, FROZEN, INPUTS, TERMS, TRACE_STEPS
@@ -18,21 +18,21 @@ _FRACTIONS = {
     "tune_rate": qlambda.TUNE_RATE_Q15,
     "residual": qlambda.RESIDUAL_Q15,
 }
-_MAX_REWARD = 4 * 4096
 
 
 def _buffer_words(head: object) -> list[int]:
     """The length of each buffer after the head, in the order of qlambda.py."""
     inputs, terms, actions, trace_steps = (int(word) for word in head[:4])
     rules = terms**inputs
+    firing = 3 + ((2 if head[FROZEN] or head[BY_RULE] else 1) << inputs)
     return [
         2 * terms * inputs,
-        (rules + 3) // 4 if head[FROZEN] else rules * actions,
+        (rules + 3) // 4 if head[FROZEN] else rules * actions + 1,
         inputs,
-        qlambda.EPISODE_WORDS + trace_steps + 1,
+        qlambda.EPISODE_WORDS,
         2 * inputs * wavelets.GRADE_WORDS,
-        (trace_steps + 1) * 2 << inputs,
-        2 << inputs,
+        (trace_steps + 1) * firing,
+        firing,
     ]
 
 
@@ -72,7 +72,7 @@ class FuzzyQ:
         gamma: float = 0.9,
         rate: float | None = None,
         trace_decay: float = 0.7,
-        trace_steps: int = 6,
+        trace_steps: int | None = None,
         tune_rate: float = 0.001,
         residual: float = 0.25,
         explore: float = 0.5,
@@ -82,6 +82,8 @@ class FuzzyQ:
         seed: int = 0,
     ) -> None:
         head = words(qlambda.HEAD_WORDS)
+        if trace_steps is None:  # as many as keep 512 rules traced
+            trace_steps = 512 >> max(whole_number("inputs", inputs, 1, 8), 4)
         for i, size in enumerate((inputs, terms, actions, trace_steps)):
             head[i] = whole_number(_SHAPE_LIMITS[i][0], size, 1, _SHAPE_LIMITS[i][1])
         if selection not in _SELECTIONS:
@@ -105,22 +107,17 @@ class FuzzyQ:
         self.selection = _SELECTIONS[head[BY_RULE]]
         self.frozen = bool(head[FROZEN])
         self._state = buffers[3]
-
-    def _show(self, state: object) -> None:
-        if len(state) != self.inputs:
-            raise ValueError(f"the state has {len(state)} numbers, and {self.inputs} are needed")
-        copy = self._state
-        for i in range(self.inputs):
-            copy[i] = state[i] | 0  # a float is a mistake of scale: `|` refuses it
+        buffers[4][qlambda.FIRING_WORDS] = len(buffers[7])
+        buffers[4][qlambda.ACTION_BYTES] = 4 * self.terms**self.inputs
 
     def step(self, state: object, reward: int) -> int:
         """Learn from the last action's reward, and choose the next action."""
-        self._show(state)
-        return qlambda.step(self.buffers, max(-_MAX_REWARD, min(reward | 0, _MAX_REWARD)))
+        copy_into(self._state, state, self.inputs)
+        return qlambda.step(self.buffers, reward | 0)  # `|` refuses a float
 
     def end(self, reward: int) -> None:
         """Learn from the last reward of an episode."""
-        qlambda.end(self.buffers, max(-_MAX_REWARD, min(reward | 0, _MAX_REWARD)))
+        qlambda.end(self.buffers, reward | 0)
 
     def abandon(self) -> None:
         """Leave an episode that was cut short, learning nothing from its last action."""
@@ -128,7 +125,7 @@ class FuzzyQ:
 
     def best(self, state: object) -> int:
         """The best action, without exploring or learning."""
-        self._show(state)
+        copy_into(self._state, state, self.inputs)
         return qlambda.best(self.buffers)
 
     @property
@@ -176,14 +173,13 @@ class FuzzyQ:
         """Keep only each rule's best action. The network shrinks, and learns no more."""
         if self.frozen:
             return
-        rules = self.terms**self.inputs
-        head, knots = self.buffers[0], self.buffers[1]
-        frozen_head, frozen_knots, kept = words(len(head)), words(len(knots)), words(rules + 3 >> 2)
-        frozen_head[:], frozen_knots[:] = head, knots  # partners go on with the originals
-        frozen_head[FROZEN] = 1
-        keep_best(kept, self.buffers[7], self.buffers[2], rules, self.actions)
-        self.abandon()
-        self._adopt((frozen_head, frozen_knots, kept) + self.buffers[3:], self.label)
+        head = words(qlambda.HEAD_WORDS)  # partners go on with the original
+        head[:] = self.buffers[0]
+        head[FROZEN] = head[TRACE_STEPS] = 1
+        frozen = _allocate(head)
+        frozen[1][:] = self.buffers[1]
+        keep_best(frozen[2], self.buffers[2], self.terms**self.inputs, self.actions, frozen[7])
+        self._adopt(frozen, self.label)
 
     def save(self, path: object) -> None:
         """Write the model and its label. An episode under way is not part of it."""

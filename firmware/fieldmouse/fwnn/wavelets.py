@@ -105,8 +105,9 @@ def read(
             grade[_SHARE_Q12] = share_q12
             if tuning:
                 # Times d share / d membership. A lever is then under 50, so these are under 2**30.
-                lower_q12 = -((share_q12 << 15) // sum_q15)
-                upper_q12 = ((_ONE - share_q12) << 15) // sum_q15
+                per_sum_q12 = (1 << 27) // sum_q15
+                lower_q12 = -((share_q12 * per_sum_q12) >> 12)
+                upper_q12 = per_sum_q12 + lower_q12
                 grade[_LEVERS_Q9] = (grade[_LEVERS_Q9] * lower_q12 + 0x4000) >> 15
                 grade[_LEVERS_Q9 + 1] = (grade[_LEVERS_Q9 + 1] * lower_q12 + 0x4000) >> 15
                 grade[_LEVERS_Q9 + 2] = (grade[_LEVERS_Q9 + 2] * upper_q12 + 0x4000) >> 15

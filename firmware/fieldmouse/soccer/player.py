@@ -1,0 +1,138 @@
+"""One frame of a player: perceive, now and then decide, and act.
+
+`player` is a tuple of four buffers: the scene, the drive's motion, the reward's tally, and the
+pacing laid out below.
+"""
+
+from ..fixed import whole_number
+from ..fwnn import FuzzyQ
+from ..fwnn.qlambda import best, end, forget, step
+from ..native import const, micropython, object, ptr32, words
+from . import drive, reward, scene
+from .drive import foresee_self, stand, steer
+from .inputs import MEANINGS, measure
+from .keeper import keep_goal
+from .reward import REWARDS, collect, new_goal, watch
+from .scene import foresee_ball, size_up
+from .skills import SKILLS, perform
+
+# From scene.py.
+_NUMBER = const(5)
+_ACTION = const(6)
+_SPIN = const(11)
+_PHASE = const(22)
+_SEEN = const(27)
+_BALL_SEEN = const(1 << 10)
+_HALTED = const(0)
+_PLAYING = const(2)
+_FULL_TIME = const(3)
+
+_LEARNING = const(0)
+_PERIOD_FRAMES = const(1)
+_WAIT_FRAMES = const(2)  # until the next decision
+_PACING_WORDS = const(3)
+
+# What `perceive` finds.
+IDLE = const(0)
+CARRY_ON = const(1)
+DECIDE = const(2)
+
+_LOST_TRACK_FRAMES = const(120)
+
+
+@micropython.viper
+def perceive(player: object, elapsed_frames: int) -> int:
+    """Bring the scene up to date with a new world state, which came this long after the last."""
+    buffer, motion, _, pacing_words = player
+    view = ptr32(buffer)
+    pacing = ptr32(pacing_words)
+    foresee_self(motion, buffer, elapsed_frames)
+    needed = _BALL_SEEN | 1 << view[_NUMBER]
+    if view[_PHASE] != _PLAYING or view[_SEEN] & needed != needed:
+        stand(motion, buffer)
+        pacing[_WAIT_FRAMES] = 0
+        return IDLE
+    foresee_ball(buffer)
+    if view[_NUMBER] == 0:
+        return CARRY_ON
+    pacing[_WAIT_FRAMES] = pacing[_WAIT_FRAMES] - elapsed_frames
+    if pacing[_WAIT_FRAMES] > 0:
+        return CARRY_ON
+    pacing[_WAIT_FRAMES] = pacing[_PERIOD_FRAMES]
+    size_up(buffer)
+    return DECIDE
+
+
+@micropython.viper
+def act(player: object, elapsed_frames: int) -> object:
+    """Set the wheels for the scene's action."""
+    buffer, motion, _, _ = player
+    view = ptr32(buffer)
+    view[_SPIN] = 0
+    if view[_NUMBER]:
+        perform(buffer)
+    else:
+        keep_goal(buffer)
+    steer(motion, buffer, elapsed_frames)
+
+
+@micropython.viper
+def play(player: object, net: object, elapsed_frames: int) -> object:
+    """A whole frame, with `net` choosing the actions. An episode runs from goal to goal."""
+    buffer, _, tally, pacing = player
+    view = ptr32(buffer)
+    found = int(perceive(player, elapsed_frames))
+    goal = int(new_goal(tally, buffer))
+    if view[_PHASE] == _HALTED or view[_PHASE] == _FULL_TIME or elapsed_frames > _LOST_TRACK_FRAMES:
+        forget(net)  # what happens next is not the last action's doing
+    elif goal:
+        end(net, collect(tally, buffer, goal))
+    if found == IDLE:
+        return None
+    if view[_NUMBER]:
+        watch(tally, buffer)
+    if found == DECIDE:
+        measure(buffer, net[3])
+        earned = int(collect(tally, buffer, 0))
+        view[_ACTION] = int(step(net, earned)) if ptr32(pacing)[_LEARNING] else int(best(net))
+    act(player, elapsed_frames)
+    return None
+
+
+class Player:
+    """Robot `number` of a team, 0 being the keeper. Fill in `scene`, then call `play`."""
+
+    def __init__(
+        self,
+        net: FuzzyQ,
+        number: int,
+        *,
+        learning: bool = True,
+        rewards: str = "progress",
+        period_frames: int = 12,
+        top_speed_mm_s: int = 1200,
+        track_mm: int = 68,
+    ) -> None:
+        if (net.inputs, net.actions) != (len(MEANINGS), len(SKILLS)):
+            raise ValueError(
+                f"soccer needs a model with {len(MEANINGS)} inputs and {len(SKILLS)} actions, "
+                f"not {net.inputs} and {net.actions}"
+            )
+        if rewards not in REWARDS:
+            raise ValueError(f"the reward must be one of {', '.join(REWARDS)}, not {rewards!r}")
+        self.net = net
+        self.number = whole_number("number", number, 0, scene.TEAM_POSES - 1)
+        self.scene = words(scene.SCENE_WORDS)
+        motion, tally = words(drive.MOTION_WORDS), words(reward.TALLY_WORDS)
+        pacing = words(_PACING_WORDS)
+        self.buffers = (self.scene, motion, tally, pacing)
+        self.scene[_NUMBER] = number
+        motion[drive.TOP_MM_S] = whole_number("top_speed_mm_s", top_speed_mm_s, 1, 4000)
+        motion[drive.TRACK_MM] = whole_number("track_mm", track_mm, 20, 500)
+        tally[reward.KIND] = REWARDS.index(rewards)
+        pacing[_LEARNING] = int(learning)
+        pacing[_PERIOD_FRAMES] = whole_number("period_frames", period_frames, 1, 256)
+
+    def play(self, elapsed_frames: int = 1) -> None:
+        """Leave the action and wheel speeds for this world state in `scene`. Allocates nothing."""
+        play(self.buffers, self.net.buffers, elapsed_frames)

@@ -1,0 +1,36 @@
+"""Seeded random numbers for compiled worlds. `dice` is an array of one uint64."""
+
+import numpy as np
+
+from fieldmouse.desktop import compiled
+
+U64 = np.uint64
+
+
+def first_state(*seed: int) -> int:
+    return int(np.random.SeedSequence(seed).generate_state(1, U64)[0])
+
+
+@compiled
+def _bits(dice: np.ndarray) -> np.uint64:
+    """Steele, Lea and Flood's SplitMix64."""
+    dice[0] += U64(0x9E3779B97F4A7C15)
+    mixed = (dice[0] ^ (dice[0] >> U64(30))) * U64(0xBF58476D1CE4E5B9)
+    mixed = (mixed ^ (mixed >> U64(27))) * U64(0x94D049BB133111EB)
+    return mixed ^ (mixed >> U64(31))
+
+
+@compiled
+def uniform(dice: np.ndarray) -> float:
+    """From 0 up to 1."""
+    return float(np.int64(_bits(dice) >> U64(11))) / 2.0**53
+
+
+@compiled
+def noise(dice: np.ndarray) -> float:
+    """Nearly normal with unit deviation, and never beyond 3.5: the sum of four uniforms."""
+    bits = _bits(dice)
+    total = 0
+    for shift in range(0, 64, 16):
+        total += int(np.int64((bits >> U64(shift)) & U64(0xFFFF)))
+    return (total - 2 * 65535) * (3**0.5 / 65536)

@@ -1,0 +1,1 @@
+"""Robot soccer: physics, camera, referee, built-in strategies, training and evaluation."""

@@ -1,0 +1,56 @@
+"""What the host tells a team: the pitch and the world state, in the words of a player's scene."""
+
+import math
+
+import numpy as np
+
+from fieldmouse.desktop import compiled
+from fieldmouse.soccer import scene
+
+from ..records import Record
+from .leagues import BALL, TEAM, League
+from .referee import NOBODY, attack_sign
+
+
+def pitch_words(league: League) -> list[int]:
+    metres = (
+        league.half_length,
+        league.half_width,
+        league.goal_half_width,
+        league.area_depth,
+        league.area_half_width,
+        league.box_depth,
+        league.box_half_width,
+    )
+    return [round(1000 * size) for size in metres]
+
+
+@compiled
+def _thousandths(value: float, limit: int) -> int:
+    return max(-limit, min(round(1000 * value), limit))
+
+
+@compiled
+def brief(words: np.ndarray, state: Record, referee: Record, team: int) -> None:
+    """Write the world state into a scene, turned so that the team attacks +x."""
+    sign = attack_sign(referee, team)
+    ball = state.bodies[BALL]
+    words[scene.PHASE] = referee.phase
+    words[scene.GOALS_FOR] = referee.goals[team] & 15
+    words[scene.GOALS_AGAINST] = referee.goals[1 - team] & 15
+    ours = 1 if referee.possession == team else -1
+    words[scene.POSSESSION] = 0 if referee.possession == NOBODY else ours
+    words[scene.DELAY_FRAMES] = state.delay_frames
+    words[scene.SEEN_BALL_X] = _thousandths(sign * ball.x, 2047)
+    words[scene.SEEN_BALL_Y] = _thousandths(sign * ball.y, 2047)
+    words[scene.BALL_VX] = _thousandths(sign * ball.vx, 4095)
+    words[scene.BALL_VY] = _thousandths(sign * ball.vy, 4095)
+    seen = scene.BALL_SEEN if ball.seen else 0
+    for place in range(BALL):
+        robot = state.bodies[(place + team * TEAM) % BALL]
+        heading = round(robot.heading * (2048 / math.pi)) + (0 if sign > 0 else 2048)
+        seen |= int(robot.seen) << place
+        words[scene.POSES + 3 * place] = _thousandths(sign * robot.x, 2047)
+        words[scene.POSES + 3 * place + 1] = _thousandths(sign * robot.y, 2047)
+        words[scene.POSES + 3 * place + 2] = ((heading + 2048) & 4095) - 2048
+    words[scene.SEEN] = seen

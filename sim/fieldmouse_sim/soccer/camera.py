@@ -1,0 +1,84 @@
+"""A late, noisy camera that misses things, and the filter that makes world states from it."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from fieldmouse.desktop import compiled
+
+from ..dice import noise, uniform
+from ..records import Record, layout
+from .leagues import BALL, BODIES, FRAME_HZ
+
+MAX_DELAY_FRAMES = 15
+JUMP_M = 0.12  # further than anything moves in a frame: it was picked up and put down
+KICK_M = 0.008  # further from its track than noise explains: it was hit
+FORGET_FRAMES = 30
+
+
+@dataclass(frozen=True)
+class Optics:
+    delay_frames: int = 4  # from exposure to the wheels
+    noise_m: float = 0.0015
+    noise_rad: float = math.radians(1.5)
+    dropout: float = 0.02  # the chance of missing each thing in each frame
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.delay_frames <= MAX_DELAY_FRAMES:
+            raise ValueError(f"the delay must be from 0 to {MAX_DELAY_FRAMES} frames")
+
+
+CAMERA = layout(
+    delay_frames="i8",
+    noise_m="f8",
+    noise_rad="f8",
+    dropout="f8",
+    blind_to="i8",  # a bit for each body that it never finds
+    frame="i8",
+    film=("f8", (MAX_DELAY_FRAMES + 1, BODIES, 3)),
+    missed=("i8", BODIES),
+)
+
+
+@compiled
+def _follow(track: Record, x: float, y: float, smooth: bool) -> None:
+    """Correct a track that has been carried forward, by an alpha-beta filter."""
+    dx, dy = x - track.x, y - track.y
+    surprise = dx * dx + dy * dy
+    if not track.seen or surprise > JUMP_M**2:
+        track.seen, track.x, track.y, track.vx, track.vy = True, x, y, 0.0, 0.0
+        return
+    alpha, beta = (0.6, 0.2) if smooth and surprise < KICK_M**2 else (1.0, 0.6)
+    track.x += alpha * dx
+    track.y += alpha * dy
+    track.vx += beta * FRAME_HZ * dx
+    track.vy += beta * FRAME_HZ * dy
+
+
+@compiled
+def look(camera: Record, bodies: np.ndarray, dice: np.ndarray, state: Record) -> None:
+    """Expose a frame, and bring the world state up to the one that has just come through."""
+    now = camera.frame & MAX_DELAY_FRAMES
+    then = max(camera.frame - camera.delay_frames, 0) & MAX_DELAY_FRAMES
+    camera.frame += 1
+    state.delay_frames = camera.delay_frames
+    for i in range(BODIES):
+        body, track = bodies[i], state.bodies[i]
+        if not body.present:
+            continue
+        camera.film[now, i, 0] = body.x
+        camera.film[now, i, 1] = body.y
+        camera.film[now, i, 2] = math.atan2(body.sin, body.cos)
+        track.x += track.vx / FRAME_HZ
+        track.y += track.vy / FRAME_HZ
+        if uniform(dice) < camera.dropout or (camera.blind_to >> i) & 1:
+            camera.missed[i] += 1
+            if camera.missed[i] > FORGET_FRAMES:
+                track.seen, track.vx, track.vy = False, 0.0, 0.0
+            continue
+        camera.missed[i] = 0
+        x = camera.film[then, i, 0] + camera.noise_m * noise(dice)
+        y = camera.film[then, i, 1] + camera.noise_m * noise(dice)
+        _follow(track, x, y, i == BALL)
+        track.heading = camera.film[then, i, 2] + camera.noise_rad * noise(dice)

@@ -1,0 +1,170 @@
+"""Set pieces that measure each skill alone, under the usual camera noise and delay.
+
+Each drill takes a seed, sets up a random scene on the MiroSot pitch, and says if it succeeded.
+"""
+
+import math
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from fieldmouse.soccer import scene
+
+from ..records import Record
+from .camera import Optics
+from .game import OUTSIDE
+from .leagues import BALL, BALL_RADIUS_M, FRAME_HZ, LEAGUES, TEAM
+from .match import DEFAULT_OPTICS, Match
+from .physics import put
+from .referee import PAUSE_FRAMES
+
+PITCH = LEAGUES["mirosot"]
+KEEPER, PLAYER, MATE, OPPONENT = 0, 4, 3, TEAM + 4
+GLANCE_FRAMES = 3
+
+
+class Drill:
+    """An empty pitch, to be given a ball and some robots."""
+
+    def __init__(self, skill: str, seed: int, optics: Optics = DEFAULT_OPTICS) -> None:
+        self.random = np.random.default_rng(seed)
+        self.match = Match(PITCH, (f"always:{skill}", "always:shoot"), seed, optics=optics)
+        self.bodies = self.match.game.bodies
+        self.bodies["present"][:BALL] = False
+        self.ball = self.bodies[BALL]
+
+    def place_ball(self, low_x: float, high_x: float, half_width: float = 0.7) -> None:
+        x, y = self.random.uniform((low_x, -half_width), (high_x, half_width))
+        put(self.ball, x, y, 0.0)
+
+    def add(self, index: int, x: float, y: float, heading: float, still: bool = False) -> Record:
+        self.bodies[index].present = True
+        put(self.bodies[index], x, y, heading)
+        if still:
+            self.match.game.seats[index].driver = OUTSIDE
+        return self.bodies[index]
+
+    def add_near_ball(self, index: int, near: float, far: float, still: bool = False) -> Record:
+        """At a random heading, on any side of the ball, and clear of walls and other robots."""
+        while True:
+            angle, heading = self.random.uniform(-math.pi, math.pi, 2)
+            reach = self.random.uniform(near, far)
+            x, y = self.ball.x + reach * math.cos(angle), self.ball.y + reach * math.sin(angle)
+            others = self.bodies[:BALL][self.bodies["present"][:BALL]]
+            free = np.all(np.hypot(others["x"] - x, others["y"] - y) > 0.12)
+            if free and abs(x) < PITCH.half_length - 0.07 and abs(y) < PITCH.half_width - 0.07:
+                return self.add(index, x, y, heading, still)
+
+    def play(self, seconds: float, vx: float = 0.0, vy: float = 0.0) -> Iterator[None]:
+        """Start the ball, and yield every few frames until time is up or the whistle blows."""
+        self.match.run(PAUSE_FRAMES)
+        self.ball.vx, self.ball.vy = vx, vy
+        referee = self.match.game.referee
+        for _ in range(round(seconds * FRAME_HZ / GLANCE_FRAMES)):
+            self.match.run(GLANCE_FRAMES)
+            if referee.phase != scene.PLAYING:
+                return
+            yield
+
+    def goals(self) -> tuple[int, int]:
+        return tuple(self.match.game.referee.goals)
+
+    def from_ball(self, body: Record) -> float:
+        return math.hypot(body.x - self.ball.x, body.y - self.ball.y)
+
+
+def shoot(seed: int, optics: Optics = DEFAULT_OPTICS) -> bool:
+    """Score within 4 s, in an open goal, with a ball that rolls at up to 0.3 m/s."""
+    drill = Drill("shoot", seed, optics)
+    drill.place_ball(0.0, 0.7, 0.5)
+    drill.add_near_ball(PLAYER, 0.15, 0.7)
+    for _ in drill.play(4, *drill.random.uniform(-0.21, 0.21, 2)):
+        pass
+    return drill.goals() == (1, 0)
+
+
+def dribble(seed: int) -> bool:
+    """Within 6 s, take the ball 0.6 m up the field without once being 0.15 m from it."""
+    drill = Drill("dribble", seed)
+    drill.place_ball(-0.7, -0.1)
+    robot = drill.add_near_ball(PLAYER, 0.15, 0.7)
+    start = math.inf
+    for _ in drill.play(6):
+        start = min(start, drill.ball.x) if drill.from_ball(robot) < 0.15 else math.inf
+        if drill.ball.x > start + 0.6:
+            return True
+    return False
+
+
+def pass_(seed: int) -> bool:
+    """Within 4 s, send the ball to within 0.15 m of a team-mate who stands 0.5 to 0.9 m away."""
+    drill = Drill("pass", seed)
+    drill.place_ball(-0.5, 0.5, 0.5)
+    mate = drill.add_near_ball(MATE, 0.5, 0.9, still=True)
+    drill.add_near_ball(PLAYER, 0.15, 0.5)
+    return any(drill.from_ball(mate) < 0.15 for _ in drill.play(4))
+
+
+def clear(seed: int) -> bool:
+    """Within 4 s, get a ball in our third, by a wall or not, over the half-way line."""
+    drill = Drill("clear", seed)
+    drill.place_ball(-0.9, -0.37, PITCH.half_width - BALL_RADIUS_M)
+    drill.add_near_ball(PLAYER, 0.15, 0.7)
+    return any(drill.ball.x > 0 for _ in drill.play(4))
+
+
+def mark(seed: int) -> bool:
+    """After 3 s, stand goal-side of an opponent on the ball, within 0.1 m of their line to goal."""
+    drill = Drill("mark", seed)
+    drill.place_ball(-0.3, 0.7)
+    opponent = drill.add_near_ball(OPPONENT, 0.08, 0.12, still=True)
+    robot = drill.add_near_ball(PLAYER, 0.3, 1.2)
+    for _ in drill.play(3):
+        pass
+    line_y = opponent.y * (robot.x + PITCH.half_length) / (opponent.x + PITCH.half_length)
+    return robot.x < opponent.x and abs(robot.y - line_y) < 0.1
+
+
+def keeper(seed: int) -> bool:
+    """Keep out a shot on target, hit at 0.8 to 1.6 m/s from 0.5 to 1.1 m away."""
+    drill = Drill("mark", seed)
+    drill.place_ball(-0.6, -0.1, 0.45)
+    drill.add(KEEPER, 0.05 - PITCH.half_length, drill.random.uniform(-0.15, 0.15), math.pi / 2)
+    aim = math.atan2(
+        drill.random.uniform(-0.17, 0.17) - drill.ball.y, -PITCH.half_length - drill.ball.x
+    )
+    speed = drill.random.uniform(0.8, 1.6)
+    for _ in drill.play(3, speed * math.cos(aim), speed * math.sin(aim)):
+        pass
+    return drill.goals() == (0, 0)
+
+
+def wall(seed: int) -> bool:
+    """Starting hard against a side wall at any angle, reach the ball within 3 s."""
+    drill = Drill("clear", seed)
+    drill.place_ball(-0.5, 0.5, 0.3)
+    x, heading = drill.random.uniform((-0.95, -math.pi), (0.95, math.pi))
+    reach = 0.0375 * (abs(math.cos(heading)) + abs(math.sin(heading)))
+    robot = drill.add(PLAYER, x, (-1) ** seed * (PITCH.half_width - reach), heading)
+    return any(drill.from_ball(robot) < 0.08 for _ in drill.play(3))
+
+
+def jam(seed: int) -> bool:
+    """Reach the ball within 4 s, though an immovable robot that vision misses is in the way."""
+    drill = Drill("clear", seed)
+    drill.place_ball(0.3, 0.5, 0.3)
+    robot = drill.add(PLAYER, -0.3, drill.ball.y, drill.random.uniform(-0.2, 0.2))
+    block = drill.add(OPPONENT, -0.15, drill.ball.y + drill.random.uniform(-0.02, 0.02), 0.0, True)
+    block.per_kg = block.per_kg_m2 = 1e-9
+    drill.match.game.camera.blind_to = 1 << OPPONENT
+    return any(drill.from_ball(robot) < 0.08 for _ in drill.play(4))
+
+
+DRILLS: dict[str, Callable[[int], bool]] = {
+    drill.__name__.rstrip("_"): drill
+    for drill in (shoot, dribble, pass_, clear, mark, keeper, wall, jam)
+}
+
+
+def success_rate(name: str, seeds: range) -> float:
+    return sum(map(DRILLS[name], seeds)) / len(seeds)

@@ -1,0 +1,149 @@
+"""A match's compiled loop: camera, referee, the firmware's own players, physics."""
+
+import numpy as np
+
+from fieldmouse.desktop import compiled
+from fieldmouse.native import ptr32
+from fieldmouse.soccer import scene
+from fieldmouse.soccer.player import DECIDE, IDLE, act, perceive, play
+
+from ..dice import noise
+from ..records import Record, layout
+from .briefing import brief
+from .camera import CAMERA, look
+from .leagues import BALL, BODIES, RULES, TEAM
+from .physics import BODY, BODY_COUNT, advance, put
+from .referee import NOBODY, REFEREE, officiate, start_half
+from .restarts import ball_spot, robot_spot
+from .state import WORLD_STATE
+from .statistics import STATISTICS, count_frame, count_whistle
+from .strategies import EXPERT_WEIGHTS, choose
+
+# Who moves a robot, besides the built-in strategies.
+LEARNER = -1
+OUTSIDE = -2  # whoever calls `command`
+
+PLACING_M = 0.004  # nobody sets a robot down exactly
+PLACING_RAD = 0.03
+
+# The firmware's buffers stay with their Player objects; a seat holds their addresses.
+SEAT = layout(driver="i8", player=("i8", 4), net=("i8", 8))
+GAME = layout(
+    rules=RULES,
+    bodies=(BODY, BODY_COUNT),
+    camera=CAMERA,
+    state=WORLD_STATE,
+    referee=REFEREE,
+    totals=STATISTICS,
+    seats=(SEAT, BALL),
+    actions=("i8", BALL),
+    briefings=("i4", (2, scene.SCENE_WORDS)),
+    expert_weights=("f8", (2, *np.shape(EXPERT_WEIGHTS))),
+    dice=("u8", 1),
+)
+# The truth at one moment, for replays.
+SNAPSHOT = layout(
+    poses=("f4", (BODIES, 3)),
+    actions=("i1", BALL),
+    goals=("i2", 2),
+    played_frames="i4",
+    half="i1",
+    phase="i1",
+    call="i1",
+)
+
+
+@compiled
+def _set_up_restart(game: Record) -> None:
+    x, y = ball_spot(game.referee, game.rules)
+    put(game.bodies[BALL], x, y, 0.0)
+    for i in range(BALL):
+        if game.bodies[i].present:
+            x, y, heading = robot_spot(game.referee, game.rules, i)
+            x += PLACING_M * noise(game.dice)
+            y += PLACING_M * noise(game.dice)
+            put(game.bodies[i], x, y, heading + PLACING_RAD * noise(game.dice))
+
+
+@compiled
+def kick_off(game: Record) -> None:
+    start_half(game.referee, game.state, 0)
+    _set_up_restart(game)
+
+
+@compiled
+def begin_frame(game: Record) -> None:
+    """Look at the pitch, referee it, and write each team's briefing."""
+    referee = game.referee
+    look(game.camera, game.bodies, game.dice, game.state)
+    was_playing = referee.phase == scene.PLAYING
+    goals_0, goals_1 = referee.goals[0], referee.goals[1]
+    if officiate(referee, game.state, game.rules):
+        _set_up_restart(game)
+    if was_playing and referee.phase == scene.PLAYING:
+        count_frame(game.totals, referee, game.state, game.rules, game.actions)
+    elif was_playing:
+        scorers = 0 if referee.goals[0] > goals_0 else 1 if referee.goals[1] > goals_1 else NOBODY
+        count_whistle(game.totals, scorers)
+    for team in range(2):
+        brief(game.briefings[team], game.state, referee, team)
+
+
+@compiled
+def command(game: Record, index: int, action: int, left_mm_s: int, right_mm_s: int) -> None:
+    game.actions[index] = action
+    game.bodies[index].left = left_mm_s / 1000
+    game.bodies[index].right = right_mm_s / 1000
+
+
+@compiled
+def finish_frame(game: Record) -> None:
+    """Let the robots that live here play their briefings, and move the world on."""
+    for index in range(BALL):
+        seat = game.seats[index]
+        if seat.driver == OUTSIDE or not game.bodies[index].present:
+            continue
+        p, n = seat.player, seat.net
+        view = ptr32(p[0])
+        player = (view, ptr32(p[1]), ptr32(p[2]), ptr32(p[3]))
+        briefing = ptr32(game.briefings[index // TEAM])
+        for word in range(scene.WORLD, scene.WORLD + scene.WORLD_WORDS):
+            view[word] = briefing[word]
+        if seat.driver == LEARNER:
+            model = (ptr32(n[0]), ptr32(n[1]), ptr32(n[2]))
+            own = (ptr32(n[3]), ptr32(n[4]), ptr32(n[5]), ptr32(n[6]), ptr32(n[7]))
+            play(player, model + own, 1)  # noqa: RUF005
+        else:
+            found = perceive(player, 1)
+            if found == DECIDE:
+                weights = game.expert_weights[index // TEAM]
+                view[scene.ACTION] = choose(seat.driver, view, weights, game.dice)
+            if found != IDLE:
+                act(player, 1)
+        command(game, index, view[scene.ACTION], view[scene.LEFT_MM_S], view[scene.RIGHT_MM_S])
+    advance(game.bodies, game.rules)
+
+
+@compiled
+def take_snapshot(game: Record, shot: Record) -> None:
+    now = (game.camera.frame - 1) % len(game.camera.film)
+    for i in range(BODIES):
+        for k in range(3):
+            shot.poses[i, k] = game.camera.film[now, i, k]
+    for i in range(BALL):
+        shot.actions[i] = game.actions[i]
+    referee = game.referee
+    shot.goals[0], shot.goals[1] = referee.goals[0], referee.goals[1]
+    shot.played_frames, shot.half = referee.played_frames, referee.half
+    shot.phase, shot.call = referee.phase, referee.call
+
+
+@compiled
+def run(game: Record, frames: int) -> bool:
+    """Play up to `frames` frames. Returns whether the match goes on."""
+    for _ in range(frames):
+        begin_frame(game)
+        finish_frame(game)
+        if game.referee.phase == scene.FULL_TIME:
+            return False
+    return True

@@ -1,0 +1,121 @@
+"""Setting up a simulated match, playing it, and reading its result."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import TypeAlias
+
+import numpy as np
+
+from fieldmouse.fwnn import FuzzyQ
+from fieldmouse.soccer import SKILLS, Player, scene
+
+from ..dice import first_state
+from ..records import blank
+from . import game
+from .briefing import pitch_words
+from .camera import Optics
+from .leagues import BALL, TEAM, League
+from .physics import add_body
+from .strategies import EXPERT_WEIGHTS, STRATEGIES
+
+# A built-in strategy's name, players in number order, or None for robots that are moved from outside.
+Team: TypeAlias = str | Sequence[Player] | None
+
+# Seeds for each purpose come from a stream of their own, so no judged match was ever trained on.
+PLAYING, TRAINING, CHECKING, TUNING = range(4)
+DEFAULT_OPTICS = Optics()
+
+
+@dataclass(frozen=True)
+class Result:
+    """One team's figures for one match, as docs/soccer.md defines them."""
+
+    goals_for: int
+    goals_against: int
+    box_entries: int
+    possession: float
+    opponent_half: float
+    action_errors: float
+    actions: dict[str, float]
+
+
+class Match:
+    """Team 0 kicks off, and attacks +x in the first half."""
+
+    def __init__(
+        self,
+        league: League,
+        teams: tuple[Team, Team],
+        seed: int,
+        *,
+        stream: int = PLAYING,
+        optics: Optics = DEFAULT_OPTICS,
+    ) -> None:
+        self.league = league
+        self.game = blank(game.GAME)
+        self.game.rules = league.record()
+        self.game.dice[0] = first_state(stream, seed)
+        self.game.expert_weights[:] = EXPERT_WEIGHTS
+        for name, value in asdict(optics).items():
+            self.game.camera[name] = value
+        add_body(self.game.bodies, BALL)
+        self.players: dict[int, Player] = {}
+        self._pinned: list[object] = []  # keeps alive the buffers that the seats point to
+        for side, team in enumerate(teams):
+            for number in range(league.robots):
+                self._seat(side * TEAM + number, team)
+        game.kick_off(self.game)
+
+    def _seat(self, index: int, team: Team) -> None:
+        add_body(self.game.bodies, index)
+        seat = self.game.seats[index]
+        if team is None:
+            seat.driver = game.OUTSIDE
+            return
+        if isinstance(team, str):
+            if team not in STRATEGIES:
+                raise ValueError(f"{team!r} is not one of {', '.join(STRATEGIES)}")
+            seat.driver = STRATEGIES.index(team)
+            player = Player(_UNUSED_NET, index % TEAM)
+        else:
+            seat.driver = game.LEARNER
+            player = team[index % TEAM]
+        player.scene[scene.PITCH : scene.PITCH + scene.PITCH_WORDS] = pitch_words(self.league)
+        seat.player[:] = [buffer.ctypes.data for buffer in player.buffers]
+        seat.net[:] = [buffer.ctypes.data for buffer in player.net.buffers]
+        self.players[index] = player
+        self._pinned += [player.buffers, player.net.buffers]
+
+    def run(self, frames: int = 1 << 62) -> bool:
+        """Play on, by default to the end. Returns whether there is more to play."""
+        return game.run(self.game, frames)
+
+    def snapshot(self) -> np.record:
+        shot = blank(game.SNAPSHOT)
+        game.take_snapshot(self.game, shot)
+        return shot
+
+    def result(self, team: int = 0) -> Result:
+        totals, referee = self.game.totals, self.game.referee
+
+        def share(part: int, whole: int, of_nothing: float) -> float:
+            return float(part / whole) if whole else of_nothing
+
+        action_frames = totals.action_frames[team]
+        return Result(
+            goals_for=int(referee.goals[team]),
+            goals_against=int(referee.goals[1 - team]),
+            box_entries=int(totals.box_entries[team]),
+            possession=share(totals.possession_frames[team], totals.possession_frames.sum(), 0.5),
+            opponent_half=share(
+                totals.opponent_half_frames[team], totals.opponent_half_frames.sum(), 0.5
+            ),
+            action_errors=share(totals.errors[team], totals.attempts[team], 0.0),
+            actions={
+                skill: share(frames, action_frames.sum(), 0.0)
+                for skill, frames in zip(SKILLS, action_frames, strict=True)
+            },
+        )
+
+
+_UNUSED_NET = FuzzyQ(7, 1, len(SKILLS), trace_steps=1)  # a built-in strategy's players never ask it
