@@ -17,6 +17,7 @@ _MAGIC = b"\x89FMOUSE\n"
 _HEADER = "<8sHHII"
 _HEADER_BYTES = 20
 _CRC_BYTES = 4
+_CHUNK_BYTES = 512
 
 
 class ModelError(ValueError):
@@ -76,8 +77,11 @@ class Reader:
             raise self.error(f"is {fault}: it has {size} bytes and should have {expected}")
         file.seek(start)
         crc = 0
-        for done in range(0, body_bytes, 512):
-            crc = crc32(file.read(min(512, body_bytes - done)), crc)
+        chunk = bytearray(_CHUNK_BYTES)  # reused: garbage would break up the room that the model needs
+        for _ in range(body_bytes // len(chunk)):
+            file.readinto(chunk)
+            crc = crc32(chunk, crc)
+        crc = crc32(file.read(body_bytes % len(chunk)), crc)
         if file.read(_CRC_BYTES) != _seal(crc):
             raise self.error("is damaged: its contents fail their checksum")
         file.seek(start)

@@ -1,5 +1,5 @@
 """A fuzzy wavelet network that learns by Q(lambda), after Duan, Li and Xu."""
 
-from .network import FuzzyQ
+from .network import SELECTIONS, FuzzyQ
 
-__all__ = ["FuzzyQ"]
+__all__ = ["SELECTIONS", "FuzzyQ"]

@@ -9,7 +9,7 @@ from .qlambda import ACTIONS, BY_RULE, FROZEN, INPUTS, TERMS, TRACE_STEPS
 from .rulebase import in_range
 
 KIND = 1  # in a model file
-_SELECTIONS = ("value", "rule")
+SELECTIONS = ("value", "rule")
 _SHAPE_LIMITS = (("inputs", 8), ("terms", 7), ("actions", 16), ("trace_steps", 32))
 _FRACTIONS = {
     "gamma": qlambda.GAMMA_Q15,
@@ -71,13 +71,13 @@ class FuzzyQ:
         *,
         gamma: float = 0.9,
         rate: float | None = None,
-        trace_decay: float = 0.7,
+        trace_decay: float = 0.5,
         trace_steps: int | None = None,
-        tune_rate: float = 0.001,
-        residual: float = 0.25,
-        explore: float = 0.5,
-        explore_final: float = 0.02,
-        explore_steps: int = 10_000,
+        tune_rate: float | None = None,
+        residual: float = 1,
+        explore: float = 1,
+        explore_final: float = 0.05,
+        explore_steps: int = 20_000,
         selection: str = "value",
         seed: int = 0,
     ) -> None:
@@ -86,13 +86,15 @@ class FuzzyQ:
             trace_steps = 512 >> max(whole_number("inputs", inputs, 1, 8), 4)
         for i, size in enumerate((inputs, terms, actions, trace_steps)):
             head[i] = whole_number(_SHAPE_LIMITS[i][0], size, 1, _SHAPE_LIMITS[i][1])
-        if selection not in _SELECTIONS:
+        if selection not in SELECTIONS:
             raise ValueError(f'selection must be "value" or "rule", not {selection!r}')
-        head[BY_RULE] = _SELECTIONS.index(selection)
+        head[BY_RULE] = SELECTIONS.index(selection)
         self._adopt(_allocate(head), b"")
         wavelets.spread(self.buffers[1], self.inputs, self.terms)
         if rate is None:
-            rate = (1 + inputs * inputs) / 100  # more inputs share a step among more rules
+            rate = min(1 + inputs * inputs, 50) / 50  # more inputs share a step among more rules
+        if tune_rate is None:  # a tuning step is a product of two differences of values
+            tune_rate = (1 - gamma) ** 2 / 100
         self.configure(
             gamma=gamma, rate=rate, trace_decay=trace_decay, tune_rate=tune_rate, residual=residual
         )
@@ -104,7 +106,7 @@ class FuzzyQ:
         self.buffers = buffers
         self.label = label
         self.inputs, self.terms, self.actions = (int(word) for word in head[:3])
-        self.selection = _SELECTIONS[head[BY_RULE]]
+        self.selection = SELECTIONS[head[BY_RULE]]
         self.frozen = bool(head[FROZEN])
         self._state = buffers[3]
         buffers[4][qlambda.FIRING_WORDS] = len(buffers[7])

@@ -48,10 +48,11 @@ _TRACED = const(17)  # how many earlier steps have a trace
 _NEWEST = const(18)  # the word where the last step's firing starts
 _LAST_GRADES = const(19)  # the word where its grades start
 _SPARE = const(20)  # the word where the appraised state's firing starts
+_VARIED = const(21)  # 0 if its actions all have one value
 # These follow from the shape, and never change.
-FIRING_WORDS = const(21)
-ACTION_BYTES = const(22)  # of the table
-EPISODE_WORDS = const(23)
+FIRING_WORDS = const(22)
+ACTION_BYTES = const(23)  # of the table
+EPISODE_WORDS = const(24)
 
 MAX_STEPS = const(0x3FFFFFFF)
 _MAX_REWARD = const(4 * _ONE)
@@ -83,10 +84,13 @@ def _appraise(net: object, tuning: int) -> int:
             mean_q12 = int(conclude(table, firings, at, actions, episode[ACTION_BYTES]))
             actions = 1  # each rule now points at its own
         blend(firings, table, at, episode_words, actions, episode[ACTION_BYTES])
-    winner = 0
-    for action in range(actions):
-        if episode[VALUES_Q20 + action] > episode[VALUES_Q20 + winner]:
+    winner = varied = 0
+    for action in range(1, actions):
+        rise_q20 = episode[VALUES_Q20 + action] - episode[VALUES_Q20 + winner]  # within 2**28
+        varied |= rise_q20
+        if rise_q20 > 0:
             winner = action
+    episode[_VARIED] = varied
     ptr32(firings)[at] = winner * episode[ACTION_BYTES]
     episode[_BEST_Q20] = episode[VALUES_Q20 + winner]
     return mean_q12 if head[BY_RULE] else winner << 12
@@ -157,7 +161,7 @@ def step(net: object, reward: int) -> int:
     if head[BY_RULE]:
         stride = episode[ACTION_BYTES]
         action_q12 += int(wander(firings, scratch, at, head[ACTIONS], stride, chance_q15))
-    elif dice >> 15 < chance_q15:
+    elif dice >> 15 < chance_q15 or not episode[_VARIED]:  # with nothing known, try anything
         action = ((dice & 0x7FFF) * head[ACTIONS]) >> 15
         ptr32(firings)[at] = action * episode[ACTION_BYTES]
         action_q12 = action << 12

@@ -42,11 +42,11 @@ _LAG_Q4 = const(5)  # a wheel closes this much of the gap to its command in a fr
 _GRIP_MM_S = const(120)  # but gains at most this much speed
 _TURN_GAIN_Q4 = const(19)
 _TURN_DAMPING_Q4 = const(5)
-_DRIVE_WITHIN = const(539)  # the error of course at which the robot only turns
+_DRIVE_WITHIN = const(508)  # the error of course at which the robot only turns
 _STUCK_FRAMES = const(24)
-_SHOVE_FRAMES = const(90)  # to back off from a contest for the ball is to lose it
-_SHOVE_MM = const(160)
-_ESCAPE_FOR_FRAMES = const(6)
+_SHOVE_FRAMES = const(120)  # backing off a contested ball loses it, but a long stall heats motors
+_SHOVE_MM = const(259)
+_ESCAPE_FOR_FRAMES = const(5)
 _DETOUR_FOR_FRAMES = const(24)
 _DETOUR = const(750)
 

@@ -25,16 +25,7 @@ _SLACK_ANGLE = const(57)  # 5 degrees
 _SLACK_FREEDOM_Q12 = const(200)
 _ROLLING_MM_S = const(256)
 
-# What a low and a high value of each input mean.
-MEANINGS = (
-    ("ball near their goal", "ball near our goal"),
-    ("ball rolling to their goal", "ball rolling away from their goal"),
-    ("opponent nearer than ball", "ball nearer than opponent"),
-    ("opponent better placed", "better placed than opponent"),
-    ("team-mate better placed", "better placed than team-mate"),
-    ("I am near their goal", "I am near our goal"),
-    ("pass more open than shot", "shot more open than pass"),
-)
+INPUTS = const(7)
 
 
 @micropython.viper

@@ -24,8 +24,8 @@ _BALL_VY = const(31)
 _BALL_RADIUS = const(21)
 
 _OFF_LINE_MM = const(50)
-_KICK_MM = const(89)
-_FOLLOW_PER_S = const(12)
+_KICK_MM = const(95)
+_FOLLOW_PER_S = const(10)
 
 
 @micropython.viper

@@ -4,13 +4,15 @@
 pacing laid out below.
 """
 
+import json
+
 from ..fixed import whole_number
 from ..fwnn import FuzzyQ
 from ..fwnn.qlambda import best, end, forget, step
 from ..native import const, micropython, object, ptr32, words
 from . import drive, reward, scene
 from .drive import foresee_self, stand, steer
-from .inputs import MEANINGS, measure
+from .inputs import INPUTS, measure
 from .keeper import keep_goal
 from .reward import REWARDS, collect, new_goal, watch
 from .scene import foresee_ball, size_up
@@ -37,6 +39,8 @@ IDLE = const(0)
 CARRY_ON = const(1)
 DECIDE = const(2)
 
+# An action needs this long to show what it is worth: at 12 frames, teams learned far less.
+DEFAULT_PERIOD_FRAMES = const(45)
 _LOST_TRACK_FRAMES = const(120)
 
 
@@ -99,8 +103,21 @@ def play(player: object, net: object, elapsed_frames: int) -> object:
     return None
 
 
+def read_label(net: FuzzyQ) -> dict[str, object]:
+    """What a model says of its soccer training, in JSON. Empty if it says anything else."""
+    try:
+        label = json.loads(net.label)
+    except ValueError:
+        return {}
+    return label if isinstance(label, dict) and label.get("task") == "soccer" else {}
+
+
 class Player:
-    """Robot `number` of a team, 0 being the keeper. Fill in `scene`, then call `play`."""
+    """Robot `number` of a team, 0 being the keeper. Fill in `scene`, then call `play`.
+
+    It keeps to the reward and the pace of deciding that its model was trained with, which the
+    model's label gives.
+    """
 
     def __init__(
         self,
@@ -108,16 +125,17 @@ class Player:
         number: int,
         *,
         learning: bool = True,
-        rewards: str = "progress",
-        period_frames: int = 12,
         top_speed_mm_s: int = 1200,
         track_mm: int = 68,
     ) -> None:
-        if (net.inputs, net.actions) != (len(MEANINGS), len(SKILLS)):
+        if (net.inputs, net.actions) != (INPUTS, len(SKILLS)):
             raise ValueError(
-                f"soccer needs a model with {len(MEANINGS)} inputs and {len(SKILLS)} actions, "
+                f"soccer needs a model with {INPUTS} inputs and {len(SKILLS)} actions, "
                 f"not {net.inputs} and {net.actions}"
             )
+        label = read_label(net)
+        rewards = label.get("reward", REWARDS[0])
+        period_frames = label.get("period_frames", DEFAULT_PERIOD_FRAMES)
         if rewards not in REWARDS:
             raise ValueError(f"the reward must be one of {', '.join(REWARDS)}, not {rewards!r}")
         self.net = net

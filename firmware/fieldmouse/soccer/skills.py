@@ -33,7 +33,7 @@ MARK = const(4)
 
 _FLAT_OUT_MM_S = const(4000)  # the drive holds this to what the robot can do
 _DRIBBLE_MM_S = const(500)
-_AREA_MARGIN_MM = const(70)
+_RANK_MM = const(70)
 
 
 @micropython.viper
@@ -112,12 +112,14 @@ def _mark(buffer: object) -> object:
     threat = scene[_RIVAL]
     if threat == _X or scene[_BALL_X] < scene[threat]:
         threat = _BALL_X
-    out_q4 = 3 + 2 * scene[_NUMBER]
-    x = (((scene[threat] + scene[_HALF_LENGTH]) * out_q4) >> 4) - scene[_HALF_LENGTH]
-    y = ((scene[threat + 1] * out_q4) >> 4) + (45 if scene[_NUMBER] & 1 else -45)
-    deepest = scene[_AREA_DEPTH] + _AREA_MARGIN_MM - scene[_HALF_LENGTH]
-    deepest += 70 * (scene[_NUMBER] - 1)
-    go_to(buffer, x if x > deepest else deepest, y, _FLAT_OUT_MM_S)
+    threat_out = int(clamp(scene[threat] + scene[_HALF_LENGTH], 1, 4096))  # from our goal line
+    out = (threat_out * (3 + 2 * scene[_NUMBER])) >> 4
+    deepest = scene[_AREA_DEPTH] + _RANK_MM * scene[_NUMBER]
+    if out < deepest:
+        out = deepest
+    y = scene[threat + 1] * out // threat_out if out < threat_out else scene[threat + 1]
+    wing = 40 if scene[_NUMBER] & 1 else -40
+    go_to(buffer, out - scene[_HALF_LENGTH], y + wing, _FLAT_OUT_MM_S)
 
 
 @micropython.viper

@@ -28,26 +28,26 @@ _HALF_TURN = const(2048)
 _TOUCH_MM = const(59)  # between centres, with the ball on the robot's face
 
 # Gains, found by a search over the skills' scenarios.
-_LEAD_Q4 = const(15)
-_MAX_LEAD_MM = const(491)
-_ORBIT_MM = const(175)
+_LEAD_Q4 = const(14)
+_MAX_LEAD_MM = const(608)
+_ORBIT_MM = const(186)
 _SWING_Q4 = const(13)
-_CLOSE_MM = const(110)
-_CLOSE_SWING_Q4 = const(2)
-_ORBIT_MM_S = const(474)
-_ORBIT_GAIN_Q4 = const(98)
-_LINED_UP = const(195)
-_WALL_GAP_MM = const(51)
+_CLOSE_MM = const(107)
+_CLOSE_SWING_Q4 = const(1)
+_ORBIT_MM_S = const(385)
+_ORBIT_GAIN_Q4 = const(134)
+_LINED_UP = const(159)
+_WALL_GAP_MM = const(60)
 _WALL_SWING = const(5)
-_WHIRL_MM = const(67)
-_WHIRL_SIDE_MM = const(53)
-_WHIRL_END_MM = const(105)
-_WHIRL_BELOW_MM_S = const(282)
-_WHIRL_FROM = const(1253)
-_WHIRL_TO = const(1876)
-_AVOID_MM = const(268)
-_AVOID_LANE_MM = const(98)
-_BRAKE_PER_S = const(5)
+_WHIRL_MM = const(63)
+_WHIRL_SIDE_MM = const(52)
+_WHIRL_END_MM = const(95)
+_WHIRL_BELOW_MM_S = const(265)
+_WHIRL_FROM = const(1400)
+_WHIRL_TO = const(1824)
+_AVOID_MM = const(368)
+_AVOID_LANE_MM = const(93)
+_BRAKE_PER_S = const(6)
 
 
 @micropython.viper
@@ -137,7 +137,7 @@ def strike(buffer: object, target_x: int, target_y: int, speed: int) -> object:
     off = int(wrap(toward - aim))  # 0 when right behind the ball
     size = -off if off < 0 else off
     scene[_SPIN_TO_FREE] = -1 if off > 0 else 1
-    # A ball by a wall cannot be got behind, so one that is beside us or stalled is whirled away.
+    # By a wall there is no room to get round a ball that is just behind us: whirl it forward.
     side_gap = reach - (-y if y < 0 else y)
     end_gap = scene[_HALF_LENGTH] - (-x if x < 0 else x)
     if distance < _WHIRL_MM and (side_gap < _WHIRL_SIDE_MM or end_gap < _WHIRL_END_MM):

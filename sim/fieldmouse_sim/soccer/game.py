@@ -38,7 +38,7 @@ GAME = layout(
     seats=(SEAT, BALL),
     actions=("i8", BALL),
     briefings=("i4", (2, scene.SCENE_WORDS)),
-    expert_weights=("f8", (2, *np.shape(EXPERT_WEIGHTS))),
+    tables=("f8", (2, *np.shape(EXPERT_WEIGHTS))),
     dice=("u8", 1),
 )
 # The truth at one moment, for replays.
@@ -116,8 +116,8 @@ def finish_frame(game: Record) -> None:
         else:
             found = perceive(player, 1)
             if found == DECIDE:
-                weights = game.expert_weights[index // TEAM]
-                view[scene.ACTION] = choose(seat.driver, view, weights, game.dice)
+                table = game.tables[index // TEAM]
+                view[scene.ACTION] = choose(seat.driver, view, table, game.dice)
             if found != IDLE:
                 act(player, 1)
         command(game, index, view[scene.ACTION], view[scene.LEFT_MM_S], view[scene.RIGHT_MM_S])

@@ -1,5 +1,6 @@
 """Setting up a simulated match, playing it, and reading its result."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import TypeAlias
@@ -8,6 +9,7 @@ import numpy as np
 
 from fieldmouse.fwnn import FuzzyQ
 from fieldmouse.soccer import SKILLS, Player, scene
+from fieldmouse.soccer.inputs import INPUTS
 
 from ..dice import first_state
 from ..records import blank
@@ -16,7 +18,7 @@ from .briefing import pitch_words
 from .camera import Optics
 from .leagues import BALL, TEAM, League
 from .physics import add_body
-from .strategies import EXPERT_WEIGHTS, STRATEGIES
+from .strategies import PERIOD_FRAMES, STRATEGIES, TABLES
 
 # A built-in strategy's name, players in number order, or None for robots that are moved from outside.
 Team: TypeAlias = str | Sequence[Player] | None
@@ -24,6 +26,10 @@ Team: TypeAlias = str | Sequence[Player] | None
 # Seeds for each purpose come from a stream of their own, so no judged match was ever trained on.
 PLAYING, TRAINING, CHECKING, TUNING = range(4)
 DEFAULT_OPTICS = Optics()
+
+# A built-in strategy's players take their pace from this model's label, and never ask it to choose.
+_BUILT_IN = FuzzyQ(INPUTS, 1, len(SKILLS), trace_steps=1)
+_BUILT_IN.label = json.dumps({"task": "soccer", "period_frames": PERIOD_FRAMES}).encode()
 
 
 @dataclass(frozen=True)
@@ -55,7 +61,6 @@ class Match:
         self.game = blank(game.GAME)
         self.game.rules = league.record()
         self.game.dice[0] = first_state(stream, seed)
-        self.game.expert_weights[:] = EXPERT_WEIGHTS
         for name, value in asdict(optics).items():
             self.game.camera[name] = value
         add_body(self.game.bodies, BALL)
@@ -76,7 +81,9 @@ class Match:
             if team not in STRATEGIES:
                 raise ValueError(f"{team!r} is not one of {', '.join(STRATEGIES)}")
             seat.driver = STRATEGIES.index(team)
-            player = Player(_UNUSED_NET, index % TEAM)
+            if team in TABLES:
+                self.game.tables[index // TEAM, : len(TABLES[team])] = TABLES[team]
+            player = Player(_BUILT_IN, index % TEAM)
         else:
             seat.driver = game.LEARNER
             player = team[index % TEAM]
@@ -89,6 +96,10 @@ class Match:
     def run(self, frames: int = 1 << 62) -> bool:
         """Play on, by default to the end. Returns whether there is more to play."""
         return game.run(self.game, frames)
+
+    def command(self, index: int, action: int, left_mm_s: int, right_mm_s: int) -> None:
+        """Move a robot that is driven from outside."""
+        game.command(self.game, index, action, left_mm_s, right_mm_s)
 
     def snapshot(self) -> np.record:
         shot = blank(game.SNAPSHOT)
@@ -116,6 +127,3 @@ class Match:
                 for skill, frames in zip(SKILLS, action_frames, strict=True)
             },
         )
-
-
-_UNUSED_NET = FuzzyQ(7, 1, len(SKILLS), trace_steps=1)  # a built-in strategy's players never ask it

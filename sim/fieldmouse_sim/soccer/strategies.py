@@ -1,4 +1,4 @@
-"""The built-in strategies. Like a learner they only choose actions, on the same skills and clock."""
+"""The built-in strategies. Like a learner they only choose actions, and use the same skills."""
 
 import numpy as np
 
@@ -11,35 +11,40 @@ from fieldmouse.soccer.skills import CLEAR, DRIBBLE, MARK, PASS, SHOOT, SKILLS
 from ..dice import uniform
 
 STRATEGIES = (*(f"always:{skill}" for skill in SKILLS), "random", "fixed", "expert")
+PERIOD_FRAMES = 12  # between decisions
 RANDOM, FIXED, EXPERT = range(len(SKILLS), len(STRATEGIES))
+
+# The ball's advance runs from -1 at our goal line to 1 at theirs. A role goes for the ball between
+# two advances, with one action in our half and another in theirs, and otherwise marks.
+FIXED_ROLES = (
+    (-2.0, -0.3, CLEAR, CLEAR),  # the back
+    (-2.0, 2.0, SHOOT, SHOOT),  # the striker
+    (-2.0, 2.0, CLEAR, SHOOT),  # the midfielder
+    (-2.0, 2.0, CLEAR, DRIBBLE),  # the winger
+)
 
 # From tools/tune_expert.py. Each row weighs the same four things: 1, the ball's advance,
 # and two more that `_expert` names. A row's action is taken if its sum is positive.
 EXPERT_WEIGHTS = (
-    (1.0, 0.0, 0.0, 0.0),  # the best-placed robot goes for the ball,
-    (0.5, 0.5, 0.5, -0.5),  # the second,
-    (-0.3, 0.5, 0.5, -0.5),  # the third,
-    (-0.6, 0.5, 0.5, -0.5),  # the fourth; otherwise they mark
-    (-0.3, -1.0, 0.0, 0.0),  # whoever goes for it clears,
-    (-1.0, 0.0, 0.3, 0.3),  # or else passes,
-    (-1.0, 0.0, 0.3, 0.3),  # or else dribbles; otherwise they shoot
+    (1.78, -0.08, 0.24, 0.43),  # the best-placed robot goes for the ball,
+    (2.03, -0.5, 0.93, 0.11),  # the second,
+    (1.32, 0.08, 0.06, 0.49),  # the third,
+    (1.37, -0.63, 0.51, 0.33),  # the fourth; otherwise they mark
+    (0.1, -2.0, 0.17, 1.22),  # whoever goes for it clears,
+    (-1.44, -0.71, -0.19, 0.08),  # or else passes,
+    (0.49, 0.56, 0.76, -0.12),  # or else dribbles; otherwise they shoot
 )
+TABLES = {"fixed": FIXED_ROLES, "expert": EXPERT_WEIGHTS}
 
 
 @compiled
-def _fixed(view: ptr32) -> int:
-    """Each number has one role and one zone for the whole match."""
-    number = view[scene.NUMBER]
+def _fixed(view: ptr32, roles: np.ndarray) -> int:
+    """Each number keeps one role for the whole match."""
+    role = view[scene.NUMBER] - 1
     advance = view[scene.BALL_X] / view[scene.HALF_LENGTH]
-    if number == 1:  # the back
-        return CLEAR if advance < -0.3 else MARK
-    if number == 2:  # the striker
-        return SHOOT
-    if number == 3:  # the half-back
-        return CLEAR if advance < 0.2 else MARK
-    if advance < -0.5:  # the midfielder
+    if not roles[role, 0] < advance < roles[role, 1]:
         return MARK
-    return DRIBBLE if advance < 0 else SHOOT
+    return int(roles[role, 2] if advance < 0 else roles[role, 3])
 
 
 @compiled
@@ -73,12 +78,12 @@ def _expert(view: ptr32, weights: np.ndarray) -> int:
 
 
 @compiled
-def choose(strategy: int, view: object, weights: np.ndarray, dice: np.ndarray) -> int:
+def choose(strategy: int, view: object, table: np.ndarray, dice: np.ndarray) -> int:
     """The action of the strategy with this place in STRATEGIES, in a scene that is sized up."""
     if strategy == RANDOM:
         return int(uniform(dice) * len(SKILLS))
     if strategy == FIXED:
-        return _fixed(view)
+        return _fixed(view, table)
     if strategy == EXPERT:
-        return _expert(view, weights)
+        return _expert(view, table)
     return strategy

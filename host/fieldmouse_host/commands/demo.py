@@ -1,0 +1,83 @@
+import time
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from fieldmouse.fwnn import FuzzyQ
+from fieldmouse_sim.soccer.evaluation import Side, field, play_matches, summarise
+from fieldmouse_sim.soccer.leagues import LEAGUES
+from fieldmouse_sim.soccer.match import CHECKING, Match, Result
+from fieldmouse_sim.soccer.training import Plan, played, untrained
+
+from .. import matchplay
+from ..report import sections, write_report
+from ..rules import read_rules
+from ..terminal import describe_score, progress, show, tracked
+from .train import make_plan, training
+
+OPPONENT = "fixed"
+BASELINE = "always:shoot"  # which is also how an untrained model plays
+JUDGED_MATCHES = 100
+STAGES = 10
+STAGE_MATCHES = 10
+
+
+def _free_names(folder: Path) -> tuple[Path, Path]:
+    """A model's and a report's, so that an earlier demo's stay as they are."""
+    stems = ("demo" if number == 1 else f"demo-{number}" for number in count(1))
+    pairs = ((folder / f"{stem}.fm", folder / f"{stem}.html") for stem in stems)
+    return next(pair for pair in pairs if not any(path.exists() for path in pair))
+
+
+def _train_in_stages(net: FuzzyQ, plan: Plan) -> dict[int, list[Result]]:
+    """Train, with a few test matches after each stage."""
+
+    def check() -> list[Result]:
+        league = LEAGUES[plan.league]
+        return list(play_matches(net, OPPONENT, league, STAGE_MATCHES, plan.seed, CHECKING))
+
+    with progress() as bar:
+        bar.add_task("Starting (the first run compiles)", total=None)
+        stages = {0: check()}
+    ends = {-(-plan.matches * stage // STAGES) for stage in range(1, STAGES + 1)}
+    for _ in training(net, plan):
+        if played(net) in ends:
+            stages[played(net)] = check()
+    return stages
+
+
+def demo(folder: Path, as_json: bool, **options: Any) -> None:
+    started = time.monotonic()
+    plan = make_plan(**options)
+    league = LEAGUES[plan.league]
+    folder.mkdir(parents=True, exist_ok=True)
+    model, report = _free_names(folder)
+    net = untrained(plan)
+    stages = _train_in_stages(net, plan)
+    net.save(model)
+
+    def judge(side: Side, title: str) -> dict[str, Any]:
+        results = play_matches(side, OPPONENT, league, JUDGED_MATCHES, plan.seed)
+        return summarise(tracked(results, title, JUDGED_MATCHES))
+
+    score, baseline = judge(net, "Judging"), judge(BASELINE, "Baseline")
+    # The replay is the first of the judged matches, however it went.
+    match = Match(league, (field(net, league), OPPONENT), plan.seed << 32)
+    record = matchplay.Record()
+    matchplay.play(match, record)
+    write_report(
+        report,
+        f"The learned team won {score['wins']} of {score['matches']} matches against {OPPONENT}",
+        sections.replay(league, ("learned", OPPONENT), record.snapshots),
+        sections.scores(OPPONENT, {"learned": score, f"untrained ({BASELINE})": baseline}),
+        sections.learning_curves(stages),
+        sections.rules(read_rules(net, 10)),
+    )
+    seconds = time.monotonic() - started
+    show(
+        as_json,
+        {"model": str(model), "report": str(report), "seconds": seconds, **score, "baseline": baseline},
+        describe_score("The learned team", OPPONENT, score),
+        f"Before training it won {baseline['wins']} of those matches.",
+        f"Wrote {model} and {report} in {seconds:.0f} s. Open the report to watch a match.",
+    )

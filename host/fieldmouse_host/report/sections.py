@@ -1,0 +1,111 @@
+"""The parts of a report, each as HTML. Every name that passes through here is escaped."""
+
+import base64
+import io
+import json
+from dataclasses import asdict
+from html import escape
+from typing import Any
+
+import numpy as np
+
+from fieldmouse.soccer import SKILLS, scene
+from fieldmouse_sim.soccer import leagues
+from fieldmouse_sim.soccer.leagues import League
+from fieldmouse_sim.soccer.match import Result
+from fieldmouse_sim.soccer.referee import CALLS
+
+from ..matchplay import SNAPSHOT_EVERY_FRAMES
+from ..rules import Rule
+from . import asset
+
+SCORE_COLUMNS = (
+    ("wins", "Won", "d"),
+    ("draws", "Drawn", "d"),
+    ("losses", "Lost", "d"),
+    ("goals_for", "Goals for", ".1f"),
+    ("goals_against", "Goals against", ".1f"),
+    ("box_entries", "Penalty-area entries", ".1f"),
+    ("possession", "Possession", ".0%"),
+    ("opponent_half", "Ball in their half", ".0%"),
+    ("action_errors", "Action errors", ".0%"),
+)
+
+
+def scores(against: str, teams: dict[str, dict[str, Any]]) -> str:
+    head = "".join(f"<th>{title}" for _, title, _ in SCORE_COLUMNS)
+    rows = "".join(
+        f"<tr><th>{escape(name)}"
+        + "".join(f"<td>{score[key]:{form}}" for key, _, form in SCORE_COLUMNS)
+        for name, score in teams.items()
+    )
+    return (
+        f"<h2>Result against {escape(against)}</h2>"
+        "<p>Simulated matches on seeds that are never trained on. Figures are means for a match."
+        f'<div class="wide"><table><tr><th>Team{head}{rows}</table></div>'
+    )
+
+
+def learning_curves(stages: dict[int, list[Result]]) -> str:
+    from matplotlib.figure import Figure  # slow to import, and most reports have no plot
+
+    curves = {
+        "Goal difference": lambda result: result.goals_for - result.goals_against,
+        "Possession, %": lambda result: 100 * result.possession,
+        "Ball in their half, %": lambda result: 100 * result.opponent_half,
+    }
+    figure = Figure(figsize=(10, 2.8), layout="constrained")
+    for axes, (title, measure) in zip(figure.subplots(1, 3), curves.items(), strict=True):
+        figures = np.array([list(map(measure, results)) for results in stages.values()])
+        axes.axhline(50 if "%" in title else 0, color="0.75", linewidth=1)
+        axes.plot(list(stages), figures, ".", color="#2563c9", alpha=0.2)
+        axes.plot(list(stages), figures.mean(axis=1), color="#2563c9")
+        axes.set(title=title, xlabel="training matches")
+        axes.spines[["top", "right"]].set_visible(False)
+    drawing = io.BytesIO()
+    figure.savefig(drawing, format="svg")
+    return (
+        "<h2>Learning</h2><p>Test matches after each stage of training, and their mean."
+        f'<p><img alt="Learning curves: {"; ".join(curves)}" '
+        f'src="data:image/svg+xml;base64,{base64.b64encode(drawing.getvalue()).decode()}">'
+    )
+
+
+def rules(most_used: list[Rule]) -> str:
+    rows = "".join(
+        f"<tr><td>{rule.use:.1%}<td class=words>{escape(', '.join(rule.conditions))}"
+        f"<th>{escape(rule.action)}"
+        for rule in most_used
+    )
+    return f"<h2>The most used rules</h2><table><tr><th>Use<th class=words>If<th>Then{rows}</table>"
+
+
+def replay(league: League, names: tuple[str, str], snapshots: list[np.record]) -> str:
+    shots = np.array(snapshots)
+    # One row of 16-bit numbers a snapshot, in the order that replay.js reads them.
+    rows = np.column_stack(
+        [
+            np.round(1000 * shots["poses"].reshape(len(shots), -1)),
+            shots["actions"],
+            shots["goals"],
+            shots["played_frames"] // leagues.FRAME_HZ,
+            np.where(shots["phase"] == scene.PLAYING, -1, shots["call"]),
+        ]
+    )
+    rows[-1, -1] = len(CALLS)
+    data = {
+        "league": asdict(league),
+        "sizes": {
+            "robot": 2 * leagues.ROBOT_HALF_M,
+            "ball": leagues.BALL_RADIUS_M,
+            "corner": leagues.CORNER_M,
+        },
+        "names": names,
+        "skills": SKILLS,
+        "calls": (*CALLS, "full time"),
+        "rowsPerSecond": leagues.FRAME_HZ / SNAPSHOT_EVERY_FRAMES,
+        "rows": base64.b64encode(rows.astype("<i2").tobytes()).decode(),
+    }
+    text = json.dumps(data).replace("<", "\\u003c")
+    scripts = asset("field.js") + asset("replay.js")
+    return f"{asset('replay.html')}<script>{scripts}\nstartReplay({text});</script>"

@@ -1,0 +1,64 @@
+"""A model's rules, in words."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fieldmouse import ONE
+from fieldmouse.fwnn import FuzzyQ
+from fieldmouse.soccer import SKILLS
+from fieldmouse.soccer.player import read_label
+from fieldmouse_sim.floats import as_network
+from fieldmouse_sim.soccer.evaluation import states_met
+
+from .sides import league_of
+
+SOCCER_TERMS = (
+    ("ball near their goal", "ball in midfield", "ball near our goal"),
+    ("rolling at their goal", "still or rolling across", "rolling away from their goal"),
+    ("opponent easier to reach than ball", "opponent and ball alike", "ball easier to reach"),
+    ("opponent better placed", "level with opponent", "better placed than opponent"),
+    ("team-mate better placed", "level with team-mate", "better placed than team-mate"),
+    ("I am near their goal", "I am in midfield", "I am near our goal"),
+    ("pass more open", "pass and shot alike", "shot more open"),
+)
+TERM_NAMES = {2: ("low", "high"), 3: ("low", "medium", "high")}
+
+
+@dataclass(frozen=True)
+class Rule:
+    conditions: list[str]
+    action: str
+    lead: float | None  # of its value over the next best action's; None once frozen
+    use: float | None  # its share of the strength behind a soccer team's decisions
+
+    def __str__(self) -> str:
+        use = "" if self.use is None else f"{self.use:5.1%}  "
+        lead = "" if self.lead is None else f" (by {self.lead:.3f})"
+        return f"{use}If {', '.join(self.conditions)}: {self.action}{lead}"
+
+
+def read_rules(net: FuzzyQ, most: int | None) -> list[Rule]:
+    """The rules that have learned something: for soccer the most used first, else the surest."""
+    network = as_network(net)
+    ranked = np.sort(network.q, axis=1)
+    leads = ranked[:, -1] - ranked[:, max(net.actions - 2, 0)]
+    if read_label(net) and net.terms == len(SOCCER_TERMS[0]):
+        states = states_met(net, league_of(net)) / ONE
+        uses = np.mean([network.activate(state).strengths for state in states], axis=0)
+        names, actions = SOCCER_TERMS, SKILLS
+    else:
+        uses = None
+        terms = TERM_NAMES.get(net.terms) or [f"{j + 1} of {net.terms}" for j in range(net.terms)]
+        names = [[f"input {i} is {term}" for term in terms] for i in range(net.inputs)]
+        actions = [f"action {number}" for number in range(net.actions)]
+    order = np.argsort(-(leads if uses is None else uses), kind="stable")
+    return [
+        Rule(
+            [names[i][rule // net.terms**i % net.terms] for i in range(net.inputs)],
+            actions[network.q[rule].argmax()],
+            None if net.frozen else float(leads[rule]),
+            None if uses is None else float(uses[rule]),
+        )
+        for rule in order[network.q[order].any(axis=1)][:most]
+    ]

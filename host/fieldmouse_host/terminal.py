@@ -1,0 +1,39 @@
+"""What commands show: progress on standard error, results on standard output."""
+
+import json
+from collections.abc import Iterable, Iterator
+from typing import Any, TypeVar
+
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress
+
+Item = TypeVar("Item")
+
+
+def progress() -> Progress:
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    return Progress(*columns, console=Console(stderr=True), redirect_stdout=False)
+
+
+def tracked(items: Iterable[Item], title: str, total: int, done: int = 0) -> Iterator[Item]:
+    with progress() as bar:
+        yield from bar.track(items, total, done, description=title)
+
+
+def show(as_json: bool, facts: dict[str, Any], *lines: str) -> None:
+    print(json.dumps(facts) if as_json else "\n".join(lines))
+
+
+def describe_score(name: str, against: str, score: dict[str, Any]) -> str:
+    """A summary of matches, as lines of text."""
+    actions = ", ".join(f"{skill} {share:.0%}" for skill, share in score["actions"].items())
+    return (
+        f"{name} against {against}: won {score['wins']}, drew {score['draws']}, "
+        f"lost {score['losses']} of {score['matches']}\n"
+        f"  goals a match         {score['goals_for']:.2f} to {score['goals_against']:.2f}\n"
+        f"  penalty-area entries  {score['box_entries']:.1f}\n"
+        f"  possession            {score['possession']:.1%}\n"
+        f"  ball in their half    {score['opponent_half']:.1%}\n"
+        f"  action errors         {score['action_errors']:.1%}\n"
+        f"  actions               {actions}"
+    )

@@ -1,0 +1,65 @@
+"""Judging a model or a built-in strategy over many matches, without exploring or learning."""
+
+import os
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from statistics import fmean
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from fieldmouse.fwnn import FuzzyQ
+from fieldmouse.soccer import SKILLS
+
+from .leagues import FRAME_HZ, League
+from .match import CHECKING, PLAYING, Match, Result, Team
+from .teams import sharing_team
+
+Side: TypeAlias = FuzzyQ | str
+MEANS = ("goals_for", "goals_against", "box_entries", "possession", "opponent_half", "action_errors")
+
+
+def field(side: Side, league: League) -> Team:
+    return side if isinstance(side, str) else sharing_team(side, league, learning=False)
+
+
+def play_matches(
+    side: Side, against: Side, league: League, matches: int, seed: int = 0, stream: int = PLAYING
+) -> Iterator[Result]:
+    """The results in order, played on all cores. The sides take turns to kick off."""
+
+    def play(number: int) -> Result:
+        ours, theirs = field(side, league), field(against, league)
+        teams = (theirs, ours) if number & 1 else (ours, theirs)
+        match = Match(league, teams, (seed << 32) + number, stream=stream)
+        match.run()
+        return match.result(number & 1)
+
+    pool = ThreadPoolExecutor(os.cpu_count())
+    try:
+        yield from pool.map(play, range(matches))
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def summarise(results: Iterable[Result]) -> dict[str, Any]:
+    results = list(results)
+    margins = [result.goals_for - result.goals_against for result in results]
+    return {
+        "matches": len(results),
+        "wins": sum(margin > 0 for margin in margins),
+        "draws": margins.count(0),
+        "losses": sum(margin < 0 for margin in margins),
+        **{name: fmean(getattr(result, name) for result in results) for name in MEANS},
+        "actions": {skill: fmean(result.actions[skill] for result in results) for skill in SKILLS},
+    }
+
+
+def states_met(net: FuzzyQ, league: League) -> np.ndarray:
+    """The inputs that a team decides on in a match against `fixed`, sampled every second."""
+    team = sharing_team(net, league, learning=False)
+    match = Match(league, (team, "fixed"), 0, stream=CHECKING)
+    states = []
+    while match.run(FRAME_HZ):
+        states += [player.net.buffers[3].copy() for player in team[1:]]
+    return np.array(states)

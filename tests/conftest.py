@@ -1,0 +1,67 @@
+import contextlib
+import io
+import subprocess
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from fieldmouse_host.arm import HEAP_KB, micropython_command
+from fieldmouse_host.build import build_firmware
+from fieldmouse_sim.soccer.training import Plan, train, untrained
+from support import checked
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def firmware(tmp_path_factory):
+    """A folder with the armv6m build."""
+    folder = tmp_path_factory.mktemp("armv6m")
+    build_firmware(folder)
+    return folder
+
+
+@pytest.fixture
+def on_arm(firmware):
+    """Runs a script on ARM MicroPython, and returns what it printed."""
+
+    def run(script, heap_kb=HEAP_KB, package=firmware):
+        command = micropython_command(package, script, heap_kb)
+        done = subprocess.run(command, capture_output=True, text=True, timeout=300)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    return run
+
+
+@pytest.fixture
+def three_ways(on_arm):
+    """Runs a script on ARM, compiled by Numba, and uncompiled with checks. All must print the
+    same, which is returned."""
+
+    def on_desktop(script):
+        with contextlib.redirect_stdout(io.StringIO()) as printed:
+            exec(script, {})
+        return printed.getvalue()
+
+    def run(script, heap_kb=1024):
+        printed = on_arm(script, heap_kb)
+        assert on_desktop(script) == printed
+        assert on_desktop(script.replace("from fieldmouse", f"from {checked.PACKAGE}")) == printed
+        return printed
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def model(tmp_path_factory):
+    """The file of a briefly trained five-a-side team."""
+    plan = Plan(matches=10)
+    net = untrained(plan)
+    list(train(net, plan))
+    path = tmp_path_factory.mktemp("model") / "team.fm"
+    net.save(path)
+    return path

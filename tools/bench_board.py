@@ -1,0 +1,141 @@
+"""What the armv6m build costs on emulated ARM MicroPython: instructions and memory."""
+
+import statistics
+import subprocess
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from instructions import count_instructions
+
+from fieldmouse import ONE
+from fieldmouse.fwnn import FuzzyQ
+from fieldmouse.fwnn.rulebase import VALUE_LIMIT_Q22
+from fieldmouse.soccer import Player, messages, scene
+from fieldmouse_host.arm import micropython_command
+from fieldmouse_host.build import build_firmware
+from fieldmouse_sim.soccer import game
+from fieldmouse_sim.soccer.briefing import pitch_words
+from fieldmouse_sim.soccer.leagues import LEAGUES
+from fieldmouse_sim.soccer.match import Match
+from fieldmouse_sim.soccer.teams import own_copies
+from fieldmouse_sim.soccer.training import Plan, train, untrained
+
+# The table is read back before every step, so that what makes a step costly is not learned away.
+STEPS = """
+from array import array
+from fieldmouse.fwnn import FuzzyQ
+def run(net, table, mark):
+    for numbers in {states}:
+        state = array("h", numbers)
+        table.seek(0)
+        table.readinto(net.buffers[2])
+        mark()
+        net.{call}
+        mark()
+run(FuzzyQ.load("{folder}/net.fm"), open("{folder}/table", "rb"), mark)
+"""
+
+ROBOT = """
+from fieldmouse.fwnn import FuzzyQ
+from fieldmouse.soccer import Player
+from fieldmouse.soccer.robot import Robot
+class Port:
+    def __init__(self):
+        self.source = open("{folder}/frames", "rb")
+        self.sink = open("{folder}/reports", "wb")
+        self.write = self.sink.write
+        self.size = {arm_bytes}
+    def readinto(self, chunk):
+        return self.source.readinto(chunk, self.size)
+net = FuzzyQ.load("{folder}/net.fm")
+port = Port()
+robot = Robot(Player(net, {number}), port, lambda left, right: None)
+robot.poll(0)
+port.size = {world_bytes}
+"""
+
+
+def count_calls(firmware: Path, net: FuzzyQ, states: np.ndarray, call: str) -> list[int]:
+    with tempfile.TemporaryDirectory() as folder:
+        net.save(Path(folder, "net.fm"))
+        net.buffers[2].tofile(Path(folder, "table"))
+        script = STEPS.format(folder=folder, states=states.tolist(), call=call)
+        return count_instructions(firmware, script)
+
+
+def worst_step(firmware: Path, selection: str) -> int:
+    """The most over steps built to take every long path at once.
+
+    All 128 rules fire, every trace is live, every knot moves, the action is an exploring one, and
+    every value that is updated saturates. Each action's values are above the one's before, or
+    below, whichever is the longer search.
+    """
+    random = np.random.default_rng(0)
+    worst = 0
+    for sign in (1, -1):
+        net = FuzzyQ(7, 3, 5, gamma=1, trace_decay=1, rate=1, tune_rate=0.01, selection=selection)
+        net.schedule(1, 1)
+        slack = random.integers(1, 1 << 15, (5, 3**7)) + (np.arange(5)[:, None] << 14)
+        net.buffers[2][:-1] = sign * (VALUE_LIMIT_Q22 - slack.ravel())
+        states = random.choice([ONE // 4, 3 * ONE // 4], (12, 7)) + random.integers(-99, 99, (12, 7))
+        counts = count_calls(firmware, net, states, f"step(state, {sign * 4 * ONE})")
+        worst = max(worst, *counts)
+    return worst
+
+
+def record_match(net: FuzzyQ, number: int, frames: int, folder: Path) -> tuple[str, bytes, FuzzyQ]:
+    """Play in this process, and write the model and frames that one robot was given to a folder.
+
+    Returns a script that sets that robot up on ARM with those frames at its port, the reports that
+    it should send, and the model that it should end with.
+    """
+    league = replace(LEAGUES["mirosot"], half_s=frames / 120)
+    nets = own_copies(net, league, 0)
+    nets[number].save(folder / "net.fm")
+    players = [Player(own, i) for i, own in enumerate(nets)]
+    match, codec = Match(league, (players, "expert"), 0), messages.codec()
+    sent = [bytes(codec.encode(messages.ARM, 0, np.array(pitch_words(league), np.int32)))]
+    reports, view = bytearray(), players[number].scene
+    for sequence in range(1, frames + 1):
+        game.begin_frame(match.game)
+        game.finish_frame(match.game)
+        sent.append(bytes(codec.encode(messages.WORLD, sequence, view, scene.WORLD)))
+        report = (number, 1, *view[[scene.ACTION, scene.LEFT_MM_S, scene.RIGHT_MM_S]])
+        reports += codec.encode(messages.REPORT, sequence, np.array(report, np.int32))
+    (folder / "frames").write_bytes(b"".join(sent))
+    sizes = {"arm_bytes": len(sent[0]), "world_bytes": len(sent[1])}
+    return ROBOT.format(folder=folder, number=number, **sizes), bytes(reports), nets[number]
+
+
+def main() -> None:
+    plan = Plan(matches=20)
+    net = untrained(plan)
+    list(train(net, plan))
+    states = np.random.default_rng(1).integers(0, ONE, (40, 7))
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        build_firmware(folder)
+        steps = count_calls(folder, net, states, "step(state, 100)")[8:]
+        print(f"FuzzyQ.step 7x3x5, mean instructions      {statistics.mean(steps):9,.0f}")
+        print(f"  worst case                              {worst_step(folder, 'value'):9,}")
+        print(f"  worst case with the paper's selection   {worst_step(folder, 'rule'):9,}")
+        most = max(count_calls(folder, net, states, "best(state)"))
+        print(f"FuzzyQ.best, most                         {most:9,}")
+
+        script, _, _ = record_match(net, 4, 630, folder)
+        loop = "for _ in range(630):\n    mark()\n    robot.poll(0)\n    mark()"
+        frames = count_instructions(folder, script + loop)[30:]
+        print(f"A field player's whole frame, mean        {statistics.mean(frames):9,.0f}")
+        print(f"  most in 600 frames of play              {max(frames):9,}")
+
+        measure = "import gc\ngc.collect()\nprint(gc.mem_alloc())"
+        heap = int(subprocess.check_output(micropython_command(folder, script + measure)))
+        code = sum(path.stat().st_size for path in folder.rglob("*.mpy"))
+        print(f"Heap in use, bytes                        {heap:9,}")
+        print(f"  plus every .mpy file, for native code   {heap + code:9,}")
+
+
+if __name__ == "__main__":
+    main()
