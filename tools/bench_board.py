@@ -7,7 +7,6 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from instructions import count_instructions
 
 from fieldmouse import ONE
 from fieldmouse.fwnn import FuzzyQ
@@ -21,6 +20,7 @@ from fieldmouse_sim.soccer.leagues import LEAGUES
 from fieldmouse_sim.soccer.match import Match
 from fieldmouse_sim.soccer.teams import own_copies
 from fieldmouse_sim.soccer.training import Plan, train, untrained
+from instructions import count_instructions
 
 # The table is read back before every step, so that what makes a step costly is not learned away.
 STEPS = """
@@ -79,7 +79,9 @@ def worst_step(firmware: Path, selection: str) -> int:
         net.schedule(1, 1)
         slack = random.integers(1, 1 << 15, (5, 3**7)) + (np.arange(5)[:, None] << 14)
         net.buffers[2][:-1] = sign * (VALUE_LIMIT_Q22 - slack.ravel())
-        states = random.choice([ONE // 4, 3 * ONE // 4], (12, 7)) + random.integers(-99, 99, (12, 7))
+        states = random.choice([ONE // 4, 3 * ONE // 4], (12, 7)) + random.integers(
+            -99, 99, (12, 7)
+        )
         counts = count_calls(firmware, net, states, f"step(state, {sign * 4 * ONE})")
         worst = max(worst, *counts)
     return worst

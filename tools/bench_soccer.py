@@ -1,4 +1,4 @@
-"""The soccer figures of docs/performance.md. Name the tables to print, or none for the quick ones."""
+"""The soccer figures of docs/performance.md. Name the tables, or none for the quick ones."""
 
 import sys
 import time

@@ -8,9 +8,11 @@ import operator
 from typing import Any
 
 from numba.core import types
-from numba.core.typeconv import Conversion
-from numba.core.typing.templates import AbstractTemplate, infer_global
+from numba.core.typeconv.castgraph import Conversion
+from numba.core.typing.templates import AbstractTemplate, builtin_registry
 from numba.extending import intrinsic, lower_builtin, lower_cast, models, register_model
+
+infer_global: Any = builtin_registry.register_global
 
 
 class Pointer(types.Type):
@@ -71,7 +73,9 @@ class Load(AbstractTemplate):
 class Store(AbstractTemplate):
     def generic(self, args: Any, kws: Any) -> Any:
         pointer = args[0]
-        return types.none(pointer, types.int64, types.int64) if isinstance(pointer, Pointer) else None
+        return (
+            types.none(pointer, types.int64, types.int64) if isinstance(pointer, Pointer) else None
+        )
 
 
 @lower_builtin(operator.getitem, Pointer, types.Integer)

@@ -77,7 +77,9 @@ class Reader:
             raise self.error(f"is {fault}: it has {size} bytes and should have {expected}")
         file.seek(start)
         crc = 0
-        chunk = bytearray(_CHUNK_BYTES)  # reused: garbage would break up the room that the model needs
+        chunk = bytearray(
+            _CHUNK_BYTES
+        )  # reused: garbage would break up the room that the model needs
         for _ in range(body_bytes // len(chunk)):
             file.readinto(chunk)
             crc = crc32(chunk, crc)

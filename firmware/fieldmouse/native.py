@@ -1,13 +1,17 @@
 """The names that viper code needs, on a board and on a desktop alike.
 
 MicroPython's compiler knows `micropython.viper`, `const` and the pointer casts by their spelling,
-so on a board the first five names only have to exist. On CPython they hand the same source to
+so on a board those names only have to exist. On CPython they hand the same source to
 Numba. `object` is viper's annotation for a buffer that is passed along uncast, and for no result,
 since it refuses `-> None`; native.pyi redefines it for the type checker.
 """
 
+# Here each name has two meanings; native.pyi gives the one type that the rest is checked against.
+# pyright: reportAssignmentType=false, reportInvalidTypeForm=false
+# pyright: reportArgumentType=false, reportIndexIssue=false
+
 import sys
-from builtins import object  # noqa: F401, UP029
+from builtins import object  # noqa: UP029
 
 if sys.implementation.name == "micropython":
     if sys.maxsize > 0x7FFFFFFF:

@@ -51,14 +51,15 @@ def soccer(
     league: League = None,
     matches: TrainingMatches = None,
     against: Annotated[
-        list[str] | None, Option(help="A strategy; repeat to play several in turn. By default fixed.")
+        list[str] | None,
+        Option(help="A strategy; repeat to play several in turn. By default fixed."),
     ] = None,
     reward: Annotated[str | None, Option(help="progress (the default), paper or goals.")] = None,
     selection: Annotated[
         str | None, Option(help="value (the default), or rule as in the paper.")
     ] = None,
     tune_rate: Annotated[
-        float | None, Option(min=0, max=1, help="The wavelets' step size; 0 keeps them as they are.")
+        float | None, Option(help="The wavelets' step size; 0 keeps them as they are.")
     ] = None,
     freeze: Annotated[bool, Option("--freeze", help="Keep only each rule's best action.")] = False,
     force: Annotated[bool, Option("--force", help="Replace the file if it exists.")] = False,
@@ -109,7 +110,9 @@ def rules(
 
 @app.command()
 def match(
-    team: Annotated[str | None, Argument(help=f"{TEAM_HELP} By default an untrained model.")] = None,
+    team: Annotated[
+        str | None, Argument(help=f"{TEAM_HELP} By default an untrained model.")
+    ] = None,
     against: Against = "fixed",
     robots: Annotated[
         list[str] | None,

@@ -22,8 +22,7 @@ EXIT_TIMEOUT_S = 30
 @contextmanager
 def _robot(folder: Path, model: Path, number: int, learning: bool) -> Iterator[serial.SerialBase]:
     script = (
-        "from fieldmouse.soccer.emulated import serve\n"
-        f"serve({str(model)!r}, {number}, {learning})"
+        f"from fieldmouse.soccer.emulated import serve\nserve({str(model)!r}, {number}, {learning})"
     )
     command = micropython_command(folder, script)
     robot_end, host_end = os.openpty()

@@ -36,7 +36,7 @@ def open_port(url: str) -> serial.SerialBase:
 
 
 class Squad:
-    """Sends every world state to every port, and gathers the answers. Leaving it stops the robots."""
+    """Sends each world state to every port, and gathers answers. Leaving it stops the robots."""
 
     def __init__(self, ports: Sequence[serial.SerialBase], robots: int, pitch: list[int]) -> None:
         self.robots = robots
@@ -101,5 +101,7 @@ class Squad:
                 if codec.kind() == messages.REPORT:
                     codec.decode(self._report)
                     fields = self._report.tolist()
-                    if fields[messages.NUMBER] < self.robots and fields[messages.ACTION] < len(SKILLS):
+                    if fields[messages.NUMBER] < self.robots and fields[messages.ACTION] < len(
+                        SKILLS
+                    ):
                         yield codec.sequence(), fields

@@ -15,7 +15,9 @@ from support.models import LIMIT_Q22, Recipe, experiences, recipes
 
 
 def take(net, steps):
-    return [net.end(reward) if state is None else net.step(state, reward) for state, reward in steps]
+    return [
+        net.end(reward) if state is None else net.step(state, reward) for state, reward in steps
+    ]
 
 
 @settings(max_examples=150)

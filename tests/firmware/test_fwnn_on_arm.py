@@ -1,6 +1,6 @@
 import pytest
-from bench_board import worst_step
 
+from bench_board import worst_step
 from fieldmouse_host.build import SOURCE
 
 RUN = """

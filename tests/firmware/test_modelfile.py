@@ -56,7 +56,9 @@ def test_a_file_cut_anywhere_is_called_truncated(saved):
 def test_a_change_to_any_byte_is_called_damage(saved):
     _, path = saved
     whole = path.read_bytes()
-    changed = [whole[:i] + bytes([whole[i] ^ 1 << i % 8]) + whole[i + 1 :] for i in range(len(whole))]
+    changed = [
+        whole[:i] + bytes([whole[i] ^ 1 << i % 8]) + whole[i + 1 :] for i in range(len(whole))
+    ]
     for data in [*changed, whole + b"\n"]:
         path.write_bytes(data)
         with pytest.raises(ModelError, match=r"net\.fm is damaged"):

@@ -63,7 +63,9 @@ class ptr8(ptr32):
 
 
 def _int(value):
-    return Address(value.buffer, value.start * value.size) if isinstance(value, ptr32) else int(value)
+    return (
+        Address(value.buffer, value.start * value.size) if isinstance(value, ptr32) else int(value)
+    )
 
 
 def _fit(value):

@@ -71,7 +71,7 @@ class FuzzyQ:
         *,
         gamma: float = 0.9,
         rate: float | None = None,
-        trace_decay: float = 0.5,
+        trace_decay: float = 0.7,
         trace_steps: int | None = None,
         tune_rate: float | None = None,
         residual: float = 1,

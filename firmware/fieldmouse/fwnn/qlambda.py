@@ -20,6 +20,8 @@ from .rulebase import blend, contrast, fire, reinforce
 from .wavelets import read, tune
 
 _ONE = const(4096)
+
+# From wavelets.py.
 _GRADE_WORDS = const(7)
 
 # The head. Model files hold these words in this order.

@@ -91,7 +91,7 @@ def read(
                 mu_q15 = ((32768 - xx_q15) * bell_q15) >> 15
                 sum_q15 += mu_q15
                 if tuning:
-                    # A step g in (alpha, b) = (g * s, -g) moves a knot by -g * (1 + knot * s) / alpha.
+                    # A step (g * s, -g) in (alpha, b) moves a knot by -g * (1 + knot * s) / alpha.
                     # -psi' = x * (3 - x * x) * bell: the products are under 2**28, and 2**30.
                     slope_q14 = (((x_q15 * ((98304 - xx_q15) >> 3)) >> 13) * bell_q15) >> 15
                     slope_q12 = (slope_q14 * width_q14) >> 17  # times 1 / alpha: under 2.1

@@ -43,10 +43,10 @@ _GRIP_MM_S = const(120)  # but gains at most this much speed
 _TURN_GAIN_Q4 = const(19)
 _TURN_DAMPING_Q4 = const(5)
 _DRIVE_WITHIN = const(508)  # the error of course at which the robot only turns
-_STUCK_FRAMES = const(24)
-_SHOVE_FRAMES = const(120)  # backing off a contested ball loses it, but a long stall heats motors
-_SHOVE_MM = const(259)
-_ESCAPE_FOR_FRAMES = const(5)
+_WHIRL_FOR_FRAMES = const(16)
+_WHIRL_WITHIN_MM = const(80)
+_STUCK_FRAMES = const(16)
+_ESCAPE_FOR_FRAMES = const(9)
 _DETOUR_FOR_FRAMES = const(24)
 _DETOUR = const(750)
 
@@ -94,24 +94,26 @@ def _escaping(motion: ptr32, scene: ptr32, elapsed_frames: int) -> int:
     turned = int(wrap(scene[pose + 2] - motion[_ANCHOR + 2]))
     left = scene[_LEFT_MM_S]
     right = scene[_RIGHT_MM_S]
+    top = motion[TOP_MM_S]
+    # Stuck is asking for a quarter of top speed, and getting under 40 ms of it and 42 degrees.
     # Each square is under 2**25.
-    if dx * dx + dy * dy > 625 or turned * turned > 90000 or left * left + right * right < 45000:
+    moving = dx * dx + dy * dy > (top * top) >> 9 or turned * turned > 480 * 480
+    if moving or left * left + right * right < (top * top) >> 3:
         for i in range(3):
             motion[_ANCHOR + i] = scene[pose + i]
         motion[_STILL_FRAMES] = 0
         return 0
     motion[_STILL_FRAMES] = motion[_STILL_FRAMES] + elapsed_frames
-    to_ball = int(length(scene[_SEEN_BALL_X] - scene[pose], scene[_SEEN_BALL_Y] - scene[pose + 1]))
-    patience = _SHOVE_FRAMES if to_ball < _SHOVE_MM else _STUCK_FRAMES
     # Team-mates wait for different times, or two that are locked together would mirror each other.
-    if motion[_STILL_FRAMES] < patience + 2 * scene[_NUMBER]:
+    if motion[_STILL_FRAMES] < _STUCK_FRAMES + 2 * scene[_NUMBER]:
         return 0
 
     motion[_STILL_FRAMES] = 0
     motion[_ESCAPE_FRAMES] = _ESCAPE_FOR_FRAMES
     motion[_ESCAPES] = (motion[_ESCAPES] + 1) & 3
-    top = motion[TOP_MM_S]
-    if to_ball < 80 and motion[_ESCAPES]:
+    to_ball = int(length(scene[_SEEN_BALL_X] - scene[pose], scene[_SEEN_BALL_Y] - scene[pose + 1]))
+    if to_ball < _WHIRL_WITHIN_MM and (motion[_ESCAPES] or not scene[_NUMBER]):
+        motion[_ESCAPE_FRAMES] = _WHIRL_FOR_FRAMES
         scene[_RIGHT_MM_S] = top * scene[_SPIN_TO_FREE]
         scene[_LEFT_MM_S] = -scene[_RIGHT_MM_S]
     else:

@@ -34,7 +34,7 @@ def serve(model_path: str, number: int, learning: bool) -> None:
             for _, events in line.ipoll(10):
                 connected = events & select.POLLIN
             if connected:
-                robot.poll(time.ticks_ms())
+                robot.poll(time.ticks_ms())  # pyright: ignore[reportArgumentType]
     except OSError:
         pass  # the host hung up in the middle of a read or write
     finally:

@@ -23,9 +23,13 @@ _BALL_VX = const(30)
 _BALL_VY = const(31)
 _BALL_RADIUS = const(21)
 
-_OFF_LINE_MM = const(50)
-_KICK_MM = const(95)
-_FOLLOW_PER_S = const(10)
+_OFF_LINE_MM = const(47)
+_KICK_MM = const(115)
+_KICK_OUT_MM = const(21)
+_KICK_WIDE_MM = const(32)
+_POST_OUT_MM = const(43)
+_POST_MM = const(130)
+_FOLLOW_PER_S = const(11)
 
 
 @micropython.viper
@@ -39,19 +43,26 @@ def keep_goal(buffer: object) -> object:
     slow = int(length(scene[_BALL_VX], scene[_BALL_VY])) < 250
     scene[_SPIN_TO_FREE] = -1 if dy > 0 else 1
 
-    if slow and int(length(scene[_BALL_X] - scene[_X], dy)) < _KICK_MM and dy * dy > 400:
+    wide = (-ball_y if ball_y < 0 else ball_y) - scene[_GOAL_HALF_WIDTH]  # of the post
+
+    near = int(length(scene[_BALL_X] - scene[_X], dy)) < _KICK_MM and dy * dy > 400
+    if near and slow and (out > _KICK_OUT_MM or wide > _KICK_WIDE_MM):  # else it might go in
         scene[_SPIN] = scene[_SPIN_TO_FREE]
         return None
     width = scene[_AREA_HALF_WIDTH] + _BALL_RADIUS
-    if slow and out < scene[_AREA_DEPTH] - _OFF_LINE_MM + _BALL_RADIUS and -width < ball_y < width:
-        # Nobody else may come for it here.
-        if scene[_BALL_X] > scene[_X] + 30 and -2 * out < dy < 2 * out:
-            clear(buffer)
-            return None
+    in_area = out < scene[_AREA_DEPTH] - _OFF_LINE_MM + _BALL_RADIUS and -width < ball_y < width
+    if slow and in_area and scene[_BALL_X] > scene[_X] + 30 and -2 * out < dy < 2 * out:
+        clear(buffer)  # nobody else may come for it here
+        return None
+    if out < _POST_OUT_MM:
+        # It is coming along the wall: meet it outside the post, and shove it back.
+        post = scene[_GOAL_HALF_WIDTH] + _POST_MM
+        y = int(clamp(ball_y + dy, -post, post))
+    elif slow and in_area:
         y = ball_y
     else:
         y = ball_y - (ball_y * int(clamp(out, 0, 1024)) >> 11)  # narrow the angle
-        if scene[_BALL_VX] < -150 and out > 0:
+        if scene[_BALL_VX] < -150:
             y = ball_y - scene[_BALL_VY] * (out - 50) // scene[_BALL_VX]  # under 2**25
         post = scene[_GOAL_HALF_WIDTH] - 30
         y = int(clamp(y, -post, post))

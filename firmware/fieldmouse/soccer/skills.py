@@ -126,7 +126,7 @@ def _mark(buffer: object) -> object:
 def perform(buffer: object) -> object:
     scene = ptr32(buffer)
     action = scene[_ACTION]
-    if int(give_way(buffer, 0 if action == MARK else 1)):
+    if int(give_way(buffer)):
         return None
     if action == SHOOT:
         _shoot(buffer)

@@ -27,26 +27,26 @@ _QUARTER_TURN = const(1024)
 _HALF_TURN = const(2048)
 _TOUCH_MM = const(59)  # between centres, with the ball on the robot's face
 
-# Gains, found by a search over the skills' scenarios.
+# Gains, searched for success in the drills, goal difference, and a ball that keeps moving.
 _LEAD_Q4 = const(14)
 _MAX_LEAD_MM = const(608)
-_ORBIT_MM = const(186)
+_ORBIT_MM = const(220)
 _SWING_Q4 = const(13)
 _CLOSE_MM = const(107)
 _CLOSE_SWING_Q4 = const(1)
 _ORBIT_MM_S = const(385)
 _ORBIT_GAIN_Q4 = const(134)
 _LINED_UP = const(159)
-_WALL_GAP_MM = const(60)
-_WALL_SWING = const(5)
-_WHIRL_MM = const(63)
-_WHIRL_SIDE_MM = const(52)
-_WHIRL_END_MM = const(95)
-_WHIRL_BELOW_MM_S = const(265)
-_WHIRL_FROM = const(1400)
-_WHIRL_TO = const(1824)
-_AVOID_MM = const(368)
-_AVOID_LANE_MM = const(93)
+_WALL_GAP_MM = const(35)
+_WALL_SWING = const(7)
+_WHIRL_MM = const(69)
+_WHIRL_SIDE_MM = const(62)
+_WHIRL_END_MM = const(92)
+_WHIRL_BELOW_MM_S = const(310)
+_WHIRL_FROM = const(560)
+_WHIRL_TO = const(1800)
+_AVOID_MM = const(340)
+_AVOID_LANE_MM = const(85)
 _BRAKE_PER_S = const(6)
 
 
@@ -137,7 +137,7 @@ def strike(buffer: object, target_x: int, target_y: int, speed: int) -> object:
     off = int(wrap(toward - aim))  # 0 when right behind the ball
     size = -off if off < 0 else off
     scene[_SPIN_TO_FREE] = -1 if off > 0 else 1
-    # By a wall there is no room to get round a ball that is just behind us: whirl it forward.
+    # By a wall there is no room to get round a ball that is beside us: whirl it forward.
     side_gap = reach - (-y if y < 0 else y)
     end_gap = scene[_HALF_LENGTH] - (-x if x < 0 else x)
     if distance < _WHIRL_MM and (side_gap < _WHIRL_SIDE_MM or end_gap < _WHIRL_END_MM):

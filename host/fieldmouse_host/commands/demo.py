@@ -76,7 +76,13 @@ def demo(folder: Path, as_json: bool, **options: Any) -> None:
     seconds = time.monotonic() - started
     show(
         as_json,
-        {"model": str(model), "report": str(report), "seconds": seconds, **score, "baseline": baseline},
+        {
+            "model": str(model),
+            "report": str(report),
+            "seconds": seconds,
+            **score,
+            "baseline": baseline,
+        },
         describe_score("The learned team", OPPONENT, score),
         f"Before training it won {baseline['wins']} of those matches.",
         f"Wrote {model} and {report} in {seconds:.0f} s. Open the report to watch a match.",

@@ -75,10 +75,13 @@ def play_match(fixture: Fixture, keep: Path | None, report: Path | None, as_json
     league = replace(league, half_s=30 * fixture.minutes)
     kept = [keep / f"robot-{number}.fm" for number in range(league.robots)] if keep else []
     _check(fixture, ours, kept)
+    if report and report.suffix.lower() not in (".html", ".htm"):  # so it replaces no model
+        raise UserError(f"The report's name must end in .html, and {report} does not.")
     for path in filter(None, (*kept, report)):
         path.parent.mkdir(parents=True, exist_ok=True)
-    has_models = isinstance(ours, FuzzyQ) and not fixture.on_boards
-    nets = own_copies(ours, league, fixture.seed) if has_models else []
+    nets = []
+    if isinstance(ours, FuzzyQ) and not fixture.on_boards:
+        nets = own_copies(ours, league, fixture.seed)
 
     record = matchplay.Record()
     try:

@@ -22,6 +22,8 @@ def make_plan(**options: Any) -> Plan:
     one_of("league", plan.league, LEAGUES)
     one_of("reward", plan.reward, REWARDS)
     one_of("selection", plan.selection, SELECTIONS)
+    if not 0 <= plan.tune_rate <= 1:
+        raise UserError(f"The tune rate must be from 0 to 1, not {plan.tune_rate}.")
     for opponent in plan.against:
         one_of("strategy", opponent, STRATEGIES)
     return plan

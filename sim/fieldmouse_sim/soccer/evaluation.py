@@ -16,7 +16,14 @@ from .match import CHECKING, PLAYING, Match, Result, Team
 from .teams import sharing_team
 
 Side: TypeAlias = FuzzyQ | str
-MEANS = ("goals_for", "goals_against", "box_entries", "possession", "opponent_half", "action_errors")
+MEANS = (
+    "goals_for",
+    "goals_against",
+    "box_entries",
+    "possession",
+    "opponent_half",
+    "action_errors",
+)
 
 
 def field(side: Side, league: League) -> Team:

@@ -112,7 +112,7 @@ def finish_frame(game: Record) -> None:
         if seat.driver == LEARNER:
             model = (ptr32(n[0]), ptr32(n[1]), ptr32(n[2]))
             own = (ptr32(n[3]), ptr32(n[4]), ptr32(n[5]), ptr32(n[6]), ptr32(n[7]))
-            play(player, model + own, 1)  # noqa: RUF005
+            play(player, model + own, 1)
         else:
             found = perceive(player, 1)
             if found == DECIDE:

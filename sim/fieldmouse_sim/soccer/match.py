@@ -20,7 +20,7 @@ from .leagues import BALL, TEAM, League
 from .physics import add_body
 from .strategies import PERIOD_FRAMES, STRATEGIES, TABLES
 
-# A built-in strategy's name, players in number order, or None for robots that are moved from outside.
+# A built-in strategy's name, players in number order, or None for robots moved from outside.
 Team: TypeAlias = str | Sequence[Player] | None
 
 # Seeds for each purpose come from a stream of their own, so no judged match was ever trained on.

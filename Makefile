@@ -1,0 +1,44 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/pip install --quiet --constraint constraints.txt
+SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
+
+.PHONY: demo test lint bench arm chromium
+
+demo: .venv/installed
+	@$(MAKE) --no-print-directory arm || echo "Only 'match --robots arm://' and the tests need that."
+	$(BIN)/fieldmouse demo
+
+test: lint arm chromium
+	$(BIN)/pytest --numprocesses auto --dist worksteal
+
+lint: .venv/test-tools
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/pyright
+	$(BIN)/pyright --project firmware
+	$(BIN)/lint-imports
+
+bench: .venv/installed arm
+	$(BIN)/python tools/bench_board.py
+	$(BIN)/python tools/bench_soccer.py
+
+arm: .venv/arm/usr/bin/micropython
+
+chromium:
+	@command -v chromium >/dev/null || { $(SUDO) apt-get -qq update && $(SUDO) apt-get -qq install -y chromium >/dev/null; }
+
+.venv/pyvenv.cfg:
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml constraints.txt | .venv/pyvenv.cfg
+	$(PIP) --editable .
+	touch $@
+
+.venv/test-tools: .venv/installed
+	$(PIP) --editable ".[test]"
+	$(PIP) --upgrade --target .venv/stubs micropython-rp2-stubs
+	touch $@
+
+.venv/arm/usr/bin/micropython: | .venv/pyvenv.cfg
+	$(BIN)/python tools/setup_arm.py .venv/arm

@@ -1,0 +1,167 @@
+import json
+import math
+
+import pytest
+from checked_fieldmouse.fwnn import FuzzyQ as CheckedQ
+from checked_fieldmouse.soccer import Player as CheckedPlayer
+from checked_fieldmouse.soccer import player as checked_player
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from fieldmouse import ONE
+from fieldmouse.fwnn import FuzzyQ
+from fieldmouse.soccer import REWARDS, Player, messages, scene
+from support.scenes import arrange
+
+
+def labelled(net, **label):
+    net.label = json.dumps({"task": "soccer", **label}).encode()
+    return net
+
+
+def inputs_for(**situation):
+    player = Player(FuzzyQ(7, 3, 5), 1)
+    arrange(player.scene, **situation)
+    player.play()
+    return player.net.buffers[3] / ONE
+
+
+def test_the_inputs_follow_the_papers_formulas():
+    ball, velocity = (300, -200), (-500, 500)
+    me, mate, rival = (-200, 100, 300), (500, 500, -700), (600, -100, 1000)
+    poses = {1: me, 2: mate, 3: (-1000, 800, 0), 7: rival, 8: (-900, -800, 0)}
+
+    def half(over, under, slack):
+        return 2 ** -((over + slack) / (under + slack))
+
+    def angle(pose, to):
+        turn = math.atan2(to[1] - pose[1], to[0] - pose[0]) - pose[2] * math.tau / 4096
+        return abs(math.degrees(math.remainder(turn, math.pi)))
+
+    def contest(pose, to):
+        distances = half(math.dist(me[:2], ball), math.dist(pose[:2], to[:2]), 10)
+        return (distances + half(angle(me, ball), angle(pose, to), 5)) / 2
+
+    def place(at):
+        return half(math.dist(at[:2], (-1100, 0)), math.dist(at[:2], (1100, 0)), 10)
+
+    astray = math.atan2(500, -500) - math.atan2(200, 800)
+    # The rival is 315 mm along the shot and 24 mm aside, in a lane 159 mm wide there; it is
+    # 261 mm from the pass's line, outside that lane.
+    expected = [
+        place(ball),
+        astray / math.pi,
+        contest(me, rival),
+        contest(rival, ball),
+        contest(mate, ball),
+        place(me),
+        half(1, 24 / 159, 0.049),
+    ]
+    assert inputs_for(ball=ball, velocity=velocity, poses=poses) == pytest.approx(
+        expected, abs=0.01
+    )
+
+
+def test_with_everything_on_one_spot_every_input_is_a_half():
+    poses = dict.fromkeys(range(10), (0, 0, 0))
+    assert inputs_for(poses=poses) == pytest.approx([0.5] * 7, abs=0.003)
+
+
+def rewards_for(kind, situations):
+    """What the player is paid between situations. With one rule and gamma 0, its value is that."""
+    net = labelled(FuzzyQ(7, 1, 5, gamma=0, rate=1), reward=kind, period_frames=1)
+    player, paid = Player(net, 1), []
+    for situation in situations:
+        net.buffers[2][:] = 0
+        arrange(player.scene, **situation)
+        player.play()
+        paid.append(net.buffers[2].sum() / 2**22)
+    return paid[1:]
+
+
+@pytest.mark.parametrize(
+    ("kind", "expected"),
+    [
+        ("goals", [0, 0, 1, 0, -1]),
+        ("progress", [0.25, -0.25, 1.5, -0.25, -1.25]),
+        ("paper", [0.25 + 0.3 + 0.2, -0.3 - 0.2, 1 - 0.3, -0.25 + 0.3 + 0.2, -1 - 0.3]),
+    ],
+)
+def test_each_reward(kind, expected):
+    situations = [
+        {},
+        {"ball": (550, 0), "possession": 1},
+        {"possession": -1},
+        {"goals": (1, 0)},
+        {"goals": (1, 0), "ball": (-550, 0), "possession": 1},
+        {"goals": (1, 1)},
+    ]
+    assert rewards_for(kind, situations) == pytest.approx(expected, abs=0.002)
+
+
+def test_the_sixteenth_goal_counts_and_a_corrected_score_does_not():
+    scores = [{"goals": goals} for goals in ((15, 3), (0, 3), (0, 2), (0, 0))]
+    assert rewards_for("goals", scores) == [1, 0, 0]
+
+
+@pytest.mark.parametrize(("x", "sign"), [(400, 1), (-400, -1)])
+def test_it_leads_with_the_end_that_faces_the_ball(x, sign):
+    player = Player(FuzzyQ(7, 3, 5), 1, learning=False)
+    arrange(player.scene, ball=(0, 0), poses={1: (-400, 0, 0 if x > 0 else -2048)})
+    player.play()
+    assert sign * player.scene[scene.LEFT_MM_S] == sign * player.scene[scene.RIGHT_MM_S] == 1200
+
+
+@pytest.mark.parametrize(
+    ("word", "value"),
+    [(scene.PHASE, phase) for phase in (scene.HALTED, scene.RESTART, scene.FULL_TIME)]
+    + [(scene.SEEN, 1 << 1), (scene.SEEN, scene.BALL_SEEN)],
+)
+def test_it_stands_unless_play_is_on_and_vision_has_it_and_the_ball(word, value):
+    player = Player(FuzzyQ(7, 3, 5), 1, learning=False)
+    arrange(player.scene)
+    player.play()
+    assert player.scene[scene.LEFT_MM_S]
+    player.scene[word] = value
+    player.play()
+    assert player.scene[scene.LEFT_MM_S] == player.scene[scene.RIGHT_MM_S] == 0
+
+
+def test_a_model_of_another_shape_is_refused():
+    with pytest.raises(ValueError, match="7 inputs and 5 actions, not 3 and 2"):
+        Player(FuzzyQ(3, 3, 2), 1)
+
+
+def wire_values(width):
+    low, high = (0, 2**width - 1) if width > 0 else (-(2 ** (-width - 1)), 2 ** (-width - 1) - 1)
+    return st.integers(low, high) | st.sampled_from([low, high, 0])
+
+
+@settings(max_examples=300)
+@given(
+    st.tuples(*map(wire_values, messages.LAYOUTS[messages.ARM])) | st.none(),
+    st.lists(
+        st.tuples(*map(wire_values, messages.LAYOUTS[messages.WORLD])), min_size=1, max_size=3
+    ),
+    st.integers(0, 4),
+    st.sampled_from(REWARDS),
+    st.sampled_from([(1, 20), (4000, 20), (4000, 500), (1200, 68)]),
+    st.sampled_from([1, 7, 8191]),
+)
+def test_nothing_that_the_link_can_carry_overflows_or_overspeeds(
+    pitch, worlds, number, reward, body, elapsed
+):
+    net = labelled(CheckedQ(7, 1, 5), reward=reward, period_frames=3)
+    player = CheckedPlayer(net, number, top_speed_mm_s=body[0], track_mm=body[1])
+    view = arrange(player.scene)
+    for world in worlds:
+        for i, word in enumerate((*(pitch or view[scene.PITCH : scene.WORLD]), *world)):
+            view[scene.PITCH + i] = word
+        view[scene.PHASE] = scene.PLAYING
+        view[scene.SEEN] |= scene.BALL_SEEN | 1 << number
+        for action in range(5):
+            player.play(elapsed)
+            view[scene.ACTION] = action
+            checked_player.act(player.buffers, elapsed)
+            assert max(abs(view[scene.LEFT_MM_S]), abs(view[scene.RIGHT_MM_S])) <= body[0]
+            assert all(0 <= level <= ONE for level in net.buffers[3])

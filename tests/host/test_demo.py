@@ -1,0 +1,64 @@
+"""The whole demo, and its report in a real browser."""
+
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from support.command import facts
+
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+
+
+@pytest.fixture
+def visit():
+    """Opens a report, and afterwards checks that it needed nothing else and had no errors."""
+    chromium = shutil.which("chromium")
+    assert chromium, "these tests need chromium on the PATH"
+    trouble = []
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=chromium, args=QUIET).new_page()
+        page.on("pageerror", lambda error: trouble.append(error))
+
+        def open_report(path):
+            page.on("request", lambda sent: sent.url == path.as_uri() or trouble.append(sent.url))
+            page.goto(path.as_uri())
+            return page
+
+        yield open_report
+    assert not trouble
+
+
+def test_the_demo_learns_to_beat_fixed_and_its_replay_plays(tmp_path, visit):
+    (tmp_path / "demo.fm").write_text("an earlier model")
+    result = facts("demo", cwd=tmp_path)
+    assert (tmp_path / "demo.fm").read_text() == "an earlier model"
+    assert result["matches"] == 100
+    assert result["wins"] >= 70
+    assert result["wins"] > result["baseline"]["wins"] + 20
+    first = facts("evaluate", tmp_path / result["model"], "--matches", 1)
+
+    page = visit(tmp_path / result["report"])
+    expect(page.locator("h1")).to_contain_text(f"won {result['wins']} of 100")
+    assert page.locator("img").evaluate("image => image.naturalWidth") > 500
+    picture = page.locator("#pitch").screenshot()
+    expect(page.locator("#clock")).to_have_text("0:01", timeout=20_000)
+    assert page.locator("#pitch").screenshot() != picture
+    page.locator("#seek").press("End")
+    expect(page.locator("#call")).to_have_text("full time")
+    ours, theirs = int(first["goals_for"]), int(first["goals_against"])
+    expect(page.locator("#score")).to_have_text(f"{ours} : {theirs}")
+    expect(page.locator("#goals button")).to_have_count(ours + theirs)
+    page.locator("#goals button").first.click()
+    expect(page.locator("#score")).to_have_text("0 : 0")
+
+
+def test_a_models_name_stays_text(tmp_path, model, visit):
+    name = "<!--<script><img src=x onerror=alert(1)>&amp;é.fm"
+    shutil.copy(model, tmp_path / name)
+    facts("match", name, "--minutes", 0.1, "--report", "match.html", cwd=tmp_path)
+    page = visit(tmp_path / "match.html")
+    expect(page.locator("#home")).to_have_text(name)
+    expect(page.locator("h1")).to_contain_text(name)
+    expect(page.locator("table")).to_contain_text(name)
+    expect(page.locator("img")).to_have_count(0)

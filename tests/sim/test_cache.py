@@ -1,0 +1,28 @@
+import os
+import shutil
+import subprocess
+import sys
+
+from fieldmouse_host.build import SOURCE
+
+
+def test_a_change_to_a_callees_file_is_noticed_and_an_unchanged_tree_is_not_recompiled(tmp_path):
+    shutil.copytree(SOURCE, tmp_path / "fieldmouse", ignore=shutil.ignore_patterns("__pycache__"))
+    (tmp_path / "world").mkdir()
+    (tmp_path / "world/__init__.py").write_text(
+        "from fieldmouse.desktop import compiled\n"
+        "from fieldmouse.fixed import clamp\n"
+        "@compiled\n"
+        "def caller(x):\n"
+        "    return clamp(x, 0, 10)\n"
+    )
+
+    def run():
+        script = "from world import caller; print(caller(99), len(caller.stats.cache_hits))"
+        environment = os.environ | {"PYTHONPATH": str(tmp_path)}
+        return subprocess.check_output([sys.executable, "-c", script], env=environment).split()
+
+    assert [run(), run()] == [[b"10", b"0"], [b"10", b"1"]]
+    callee = tmp_path / "fieldmouse/fixed.py"
+    callee.write_text(callee.read_text().replace("return high", "return high - 1"))
+    assert run() == [b"9", b"0"]
