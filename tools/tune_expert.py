@@ -13,7 +13,7 @@ from fieldmouse_sim.soccer.leagues import LEAGUES
 from fieldmouse_sim.soccer.match import TUNING, Match
 from fieldmouse_sim.soccer.strategies import EXPERT_WEIGHTS
 
-OPPONENTS = ("always:shoot", "always:dribble", "always:clear", "fixed")
+OPPONENTS = ("always:shoot", "always:clear", "fixed")
 PAIRS = 24
 SPREAD = 0.4
 

@@ -67,7 +67,7 @@ def compiled(function: Function) -> Function:
     return cast(Function, Compiled(function))
 
 
-micropython = SimpleNamespace(viper=Viper)
+micropython = SimpleNamespace(viper=Viper, native=lambda function: function)
 
 
 def const(value: int) -> int:

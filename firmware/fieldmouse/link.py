@@ -153,12 +153,14 @@ class Codec:
         self._inbox = words(_SEPTETS + max(len(frame) for frame in self._frames.values()))
         self._inbox[_HAVE] = -1
 
+    @micropython.native  # as bytecode, a function this wide takes its frame from the heap
     def encode(self, kind: int, sequence: int, values: object, at: int = 0) -> bytearray:
         """A frame of the words from `at` on. It is good until this kind is encoded again."""
         self._check_room(kind, values, at)
         _pack(self._tables, kind, sequence, values, at, self._frames[kind])
         return self._frames[kind]
 
+    @micropython.native
     def scan(self, data: object, at: int, stop: int) -> int:
         """Take in data[at:stop]. Returns the place just after the next good frame, or -1."""
         return _scan(self._inbox, self._tables, data, max(at, 0), min(stop, len(data)))

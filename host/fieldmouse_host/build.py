@@ -1,5 +1,6 @@
 """Compiling the firmware to the .mpy files that a board imports."""
 
+import argparse
 import subprocess
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import mpy_cross
 import fieldmouse
 
 SOURCE = Path(fieldmouse.__file__).parent
+ARCHITECTURES = ("armv6m", "xtensawin", "rv32imc")
 
 
 def board_sources() -> list[Path]:
@@ -25,3 +27,11 @@ def build_firmware(folder: Path, architecture: str = "armv6m") -> None:
         _, complaint = compiler.communicate()
         if compiler.returncode:
             raise RuntimeError(f"mpy-cross cannot build {name}:\n{complaint}")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("architecture", choices=ARCHITECTURES)
+    parser.add_argument("folder", type=Path)
+    arguments = parser.parse_args()
+    build_firmware(arguments.folder, arguments.architecture)

@@ -41,6 +41,7 @@ def test_gradients_match_finite_differences(seed, inputs, terms, signed):
 def test_with_the_full_residual_tuning_descends_the_squared_error():
     random = np.random.default_rng(0)
     net = random_network(random, 2, 3, signed=True)
+    net.q /= 10  # within the limit on contrasts
     here, there = random.uniform(0, 1, (2, 2))
     choice = np.zeros(9, int)
 

@@ -154,7 +154,7 @@ def _copy_into(target, numbers, count):
 
 native = types.ModuleType(f"{PACKAGE}.native")
 vars(native).update(
-    micropython=types.SimpleNamespace(viper=viper),
+    micropython=types.SimpleNamespace(viper=viper, native=lambda function: function),
     const=lambda value: value,
     object=object,
     ptr8=ptr8,

@@ -16,7 +16,8 @@ from ..terminal import describe_score, progress, show, tracked
 from .train import make_plan, training
 
 OPPONENT = "fixed"
-BASELINE = "always:shoot"  # which is also how an untrained model plays
+UNTRAINED = "always:shoot"  # how a model with equal values plays
+BEST_SKILL = "always:clear"
 JUDGED_MATCHES = 100
 STAGES = 10
 STAGE_MATCHES = 10
@@ -60,7 +61,8 @@ def demo(folder: Path, as_json: bool, **options: Any) -> None:
         results = play_matches(side, OPPONENT, league, JUDGED_MATCHES, plan.seed)
         return summarise(tracked(results, title, JUDGED_MATCHES))
 
-    score, baseline = judge(net, "Judging"), judge(BASELINE, "Baseline")
+    score = judge(net, "Judging")
+    baselines = {name: judge(name, name) for name in (UNTRAINED, BEST_SKILL)}
     # The replay is the first of the judged matches, however it went.
     match = Match(league, (field(net, league), OPPONENT), plan.seed << 32)
     record = matchplay.Record()
@@ -69,7 +71,7 @@ def demo(folder: Path, as_json: bool, **options: Any) -> None:
         report,
         f"The learned team won {score['wins']} of {score['matches']} matches against {OPPONENT}",
         sections.replay(league, ("learned", OPPONENT), record.snapshots),
-        sections.scores(OPPONENT, {"learned": score, f"untrained ({BASELINE})": baseline}),
+        sections.scores(OPPONENT, {"learned": score, **baselines}),
         sections.learning_curves(stages),
         sections.rules(read_rules(net, 10)),
     )
@@ -81,9 +83,10 @@ def demo(folder: Path, as_json: bool, **options: Any) -> None:
             "report": str(report),
             "seconds": seconds,
             **score,
-            "baseline": baseline,
+            "baselines": baselines,
         },
         describe_score("The learned team", OPPONENT, score),
-        f"Before training it won {baseline['wins']} of those matches.",
+        f"Untrained, it plays as {UNTRAINED} and wins {baselines[UNTRAINED]['wins']}. "
+        f"The best single skill, {BEST_SKILL}, wins {baselines[BEST_SKILL]['wins']}.",
         f"Wrote {model} and {report} in {seconds:.0f} s. Open the report to watch a match.",
     )

@@ -84,13 +84,14 @@ def shoot(seed: int, optics: Optics = DEFAULT_OPTICS) -> bool:
 
 
 def dribble(seed: int) -> bool:
-    """Within 6 s, take the ball 0.6 m up the field without once being 0.15 m from it."""
+    """Within 6 s, take the ball 0.6 m up the field, all the way within 0.15 m and under 1 m/s."""
     drill = Drill("dribble", seed)
     drill.place_ball(-0.7, -0.1)
     robot = drill.add_near_ball(PLAYER, 0.15, 0.7)
     start = math.inf
     for _ in drill.play(6):
-        start = min(start, drill.ball.x) if drill.from_ball(robot) < 0.15 else math.inf
+        under_control = drill.from_ball(robot) < 0.15 and math.hypot(drill.ball.vx, drill.ball.vy) < 1
+        start = min(start, drill.ball.x) if under_control else math.inf
         if drill.ball.x > start + 0.6:
             return True
     return False

@@ -29,10 +29,10 @@ EXPERT_WEIGHTS = (
     (1.78, -0.08, 0.24, 0.43),  # the best-placed robot goes for the ball,
     (2.03, -0.5, 0.93, 0.11),  # the second,
     (1.32, 0.08, 0.06, 0.49),  # the third,
-    (1.37, -0.63, 0.51, 0.33),  # the fourth; otherwise they mark
-    (0.1, -2.0, 0.17, 1.22),  # whoever goes for it clears,
-    (-1.44, -0.71, -0.19, 0.08),  # or else passes,
-    (0.49, 0.56, 0.76, -0.12),  # or else dribbles; otherwise they shoot
+    (0.8, -0.3, 0.3, 0.0),  # the fourth; otherwise they mark
+    (0.6, -0.3, 0.3, 0.0),  # whoever goes for it clears,
+    (-0.7, 0.0, 0.0, 0.0),  # or else passes,
+    (-0.2, 0.0, 0.0, 0.0),  # or else dribbles; otherwise they shoot
 )
 TABLES = {"fixed": FIXED_ROLES, "expert": EXPERT_WEIGHTS}
 

@@ -15,10 +15,10 @@ from .teams import sharing_team
 
 # From the first match to the last. Plenty of exploring keeps every action's values up to date:
 # they differ by little, and a stale one wins by mistake.
-RATES = (0.5, 0.08)
-EXPLORING = (0.6, 0.2)
+RATES = (0.3, 0.01)
+EXPLORING = (0.6, 0.4)
 # What a trained model goes on to learn with in real matches.
-MATCH_RATE = 0.02
+MATCH_RATE = 0.01
 MATCH_EXPLORING = 0.03
 
 
