@@ -5,7 +5,9 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
 
 
-def test_the_examples_print_what_they_say_on_arm_and_on_a_desktop(three_ways, tmp_path, monkeypatch):
+def test_the_examples_print_what_they_say_on_arm_and_on_a_desktop(
+    three_ways, tmp_path, monkeypatch
+):
     monkeypatch.chdir(tmp_path)
     examples = re.findall(r"```python\n(.*?)```", "".join(map(Path.read_text, PAGES)), re.S)
     assert examples

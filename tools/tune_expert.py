@@ -1,7 +1,7 @@
 """Search for the `expert` strategy's weights, and print them for strategies.py.
 
 An evolution strategy with mirrored samples, starting from the present weights. It maximises goal
-difference against the strongest other strategies, in both leagues, on the tuning seeds.
+difference against the strongest other strategy, in both leagues, on the tuning seeds.
 """
 
 import sys
@@ -13,21 +13,19 @@ from fieldmouse_sim.soccer.leagues import LEAGUES
 from fieldmouse_sim.soccer.match import TUNING, Match
 from fieldmouse_sim.soccer.strategies import EXPERT_WEIGHTS
 
-OPPONENTS = ("always:shoot", "always:clear", "fixed")
-PAIRS = 24
-SPREAD = 0.4
+OPPONENT = "always:clear"  # by far the strongest of the others
+PAIRS = 64
+SPREAD = 0.25
 
 
 def goal_difference(weights: np.ndarray, seed: int) -> float:
-    total = 0.0
+    total = 0
     for league in LEAGUES.values():
-        for opponent in OPPONENTS:
-            match = Match(league, ("expert", opponent), seed, stream=TUNING)
-            match.game.tables[0] = weights
-            match.run()
-            result = match.result()
-            total += (result.goals_for - result.goals_against) * league.robots / 5
-    return total / (len(LEAGUES) * len(OPPONENTS))
+        match = Match(league, ("expert", OPPONENT), seed, stream=TUNING)
+        match.game.tables[0] = weights
+        match.run()
+        total += match.result().goals_for - match.result().goals_against
+    return total / len(LEAGUES)
 
 
 def search(generations: int) -> np.ndarray:
@@ -40,7 +38,7 @@ def search(generations: int) -> np.ndarray:
             above = np.array(list(pool.map(goal_difference, weights + steps, seeds)))
             below = np.array(list(pool.map(goal_difference, weights - steps, seeds)))
             gains = (above - below) / np.std(above - below)
-            pace = 1.5 * (1 - generation / generations)
+            pace = 2.5 * (1 - generation / generations)
             weights += pace * np.tensordot(gains, steps, 1) / PAIRS
             print(f"generation {generation}: {np.mean(above + below) / 2:+.2f}", file=sys.stderr)
     return weights

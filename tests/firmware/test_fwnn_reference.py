@@ -15,7 +15,7 @@ from support.models import experiences, recipes
 def reference_for(net):
     held = net.settings()
     del held["explore"], held["explore_final"]
-    return Learner(as_network(net), **held)
+    return Learner(as_network(net), trace_steps=net.trace_steps, **held)
 
 
 def firmware_values(net):

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from fieldmouse import ONE, modelfile
+from fieldmouse import ONE, learner, modelfile
 from fieldmouse.fwnn import FuzzyQ, qlambda
 from fieldmouse.modelfile import ModelError
 
@@ -105,7 +105,7 @@ except ValueError as fault:
         (0, qlambda.TERMS, 4),
         (0, qlambda.TRACE_STEPS, 0),
         (0, qlambda.RATE_Q15, 40_000),
-        (0, qlambda.RANDOM, 0),
+        (0, learner.RANDOM, 0),
         (1, 2, 0),
         (2, 0, 2**29),
     ],

@@ -21,7 +21,16 @@ from support.command import COMMAND, complaint, facts
 def test_five_micropython_robots_play_and_learn_exactly_as_in_process(model, tmp_path):
     def play(robots):
         folder = tmp_path / robots
-        options = ("--robots", f"{robots}://", "--against", "random", "--minutes", 3, "--keep", folder)
+        options = (
+            "--robots",
+            f"{robots}://",
+            "--against",
+            "random",
+            "--minutes",
+            3,
+            "--keep",
+            folder,
+        )
         return facts("match", model, *options), [
             path.read_bytes() for path in sorted(folder.iterdir())
         ]

@@ -1,23 +1,18 @@
 """`FuzzyQ`, which owns the buffers that the kernels work on."""
 
-from .. import modelfile
-from ..fixed import first_random, to_q15, whole_number
+from .. import learner, modelfile
+from ..fixed import whole_number
+from ..learner import Learner, choice
 from ..native import copy_into, object, words
 from . import qlambda, wavelets
 from .conclusions import keep_best
 from .qlambda import ACTIONS, BY_RULE, FROZEN, INPUTS, TERMS, TRACE_STEPS
 from .rulebase import in_range
 
-KIND = 1  # in a model file
 SELECTIONS = ("value", "rule")
-_SHAPE_LIMITS = (("inputs", 8), ("terms", 7), ("actions", 16), ("trace_steps", 32))
-_FRACTIONS = {
-    "gamma": qlambda.GAMMA_Q15,
-    "trace_decay": qlambda.LAMBDA_Q15,
-    "rate": qlambda.RATE_Q15,
-    "tune_rate": qlambda.TUNE_RATE_Q15,
-    "residual": qlambda.RESIDUAL_Q15,
-}
+_SHAPE = ("inputs", "terms", "actions", "trace_steps")
+_LOWEST = (1,) * 4 + (0,) * 7 + learner.LOWEST
+_HIGHEST = (8, 7, 16, 32, 1, 1) + (1 << 15,) * 5 + learner.HIGHEST
 
 
 def _buffer_words(head: object) -> list[int]:
@@ -49,19 +44,21 @@ def _allocate(head: object) -> object:
     )
 
 
-def _possible(head: object) -> bool:
-    """Whether a head from a file is within the bounds that the kernels rely on."""
-    highest = [limit for _, limit in _SHAPE_LIMITS] + [1] * 2 + [1 << 15] * 6 + [1 << 29] * 2
-    highest += [qlambda.MAX_STEPS] * 2
-    lowest = [1] * 4 + [0] * 11 + [1]
-    return all(lowest[i] <= head[i] <= highest[i] for i in range(len(head)))
-
-
-class FuzzyQ:
+class FuzzyQ(Learner):
     """Learns which of a few actions is best for a state of up to eight numbers.
 
     `step`, `end` and `best` allocate nothing. docs/learner.md explains the settings.
     """
+
+    KIND = 1
+    STORED = 3
+    FRACTIONS = {
+        "gamma": qlambda.GAMMA_Q15,
+        "trace_decay": qlambda.LAMBDA_Q15,
+        "rate": qlambda.RATE_Q15,
+        "tune_rate": qlambda.TUNE_RATE_Q15,
+        "residual": qlambda.RESIDUAL_Q15,
+    }
 
     def __init__(
         self,
@@ -85,10 +82,8 @@ class FuzzyQ:
         if trace_steps is None:  # as many as keep 512 rules traced
             trace_steps = 512 >> max(whole_number("inputs", inputs, 1, 8), 4)
         for i, size in enumerate((inputs, terms, actions, trace_steps)):
-            head[i] = whole_number(_SHAPE_LIMITS[i][0], size, 1, _SHAPE_LIMITS[i][1])
-        if selection not in SELECTIONS:
-            raise ValueError(f'selection must be "value" or "rule", not {selection!r}')
-        head[BY_RULE] = SELECTIONS.index(selection)
+            head[i] = whole_number(_SHAPE[i], size, 1, _HIGHEST[i])
+        head[BY_RULE] = choice("selection", selection, SELECTIONS)
         self._adopt(_allocate(head), b"")
         wavelets.spread(self.buffers[1], self.inputs, self.terms)
         if rate is None:
@@ -105,7 +100,7 @@ class FuzzyQ:
         head = buffers[0]
         self.buffers = buffers
         self.label = label
-        self.inputs, self.terms, self.actions = (int(word) for word in head[:3])
+        self.inputs, self.terms, self.actions, self.trace_steps = (int(word) for word in head[:4])
         self.selection = SELECTIONS[head[BY_RULE]]
         self.frozen = bool(head[FROZEN])
         self._state = buffers[3]
@@ -130,40 +125,6 @@ class FuzzyQ:
         copy_into(self._state, state, self.inputs)
         return qlambda.best(self.buffers)
 
-    @property
-    def steps(self) -> int:
-        return int(self.buffers[0][qlambda.STEPS])
-
-    def settings(self) -> dict[str, float]:
-        """The settings as they are held, and the present chance of exploring."""
-        head = self.buffers[0]
-        held = {name: int(head[place]) / (1 << 15) for name, place in _FRACTIONS.items()}
-        held["trace_steps"] = int(head[TRACE_STEPS])
-        held["explore"] = int(head[qlambda.EXPLORE_Q29]) / (1 << 29)
-        held["explore_final"] = int(head[qlambda.EXPLORE_FINAL_Q15]) / (1 << 15)
-        return held
-
-    def configure(self, **settings: float) -> None:
-        """Change any of gamma, rate, trace_decay, tune_rate and residual."""
-        for name in settings:
-            if name not in _FRACTIONS:
-                raise ValueError(f"{name} is not one of {', '.join(sorted(_FRACTIONS))}")
-        for name, value_q15 in [(name, to_q15(name, settings[name])) for name in settings]:
-            self.buffers[0][_FRACTIONS[name]] = value_q15
-
-    def schedule(self, explore: float, explore_final: float = 0, explore_steps: int = 1) -> None:
-        """Explore by a chance that falls evenly from `explore` to `explore_final`, and stays."""
-        first_q15 = to_q15("explore", explore)
-        final_q15 = min(to_q15("explore_final", explore_final), first_q15)
-        steps = whole_number("explore_steps", explore_steps, 1, qlambda.MAX_STEPS)
-        head = self.buffers[0]
-        head[qlambda.EXPLORE_Q29] = first_q15 << 14
-        head[qlambda.EXPLORE_FINAL_Q15] = final_q15
-        head[qlambda.EXPLORE_FALL_Q29] = -((final_q15 - first_q15 << 14) // steps)
-
-    def reseed(self, seed: int) -> None:
-        self.buffers[0][qlambda.RANDOM] = first_random(int(seed))
-
     def partner(self) -> "FuzzyQ":
         """A learner with an episode of its own that shares this one's model."""
         other = FuzzyQ(1, 1, 1)
@@ -183,18 +144,14 @@ class FuzzyQ:
         keep_best(frozen[2], self.buffers[2], self.terms**self.inputs, self.actions, frozen[7])
         self._adopt(frozen, self.label)
 
-    def save(self, path: object) -> None:
-        """Write the model and its label. An episode under way is not part of it."""
-        modelfile.write(path, KIND, self.label, self.buffers[:3])
-
     @classmethod
     def load(cls, path: object) -> "FuzzyQ":
         """Read a model. Raises ModelError, a ValueError, saying what is wrong with a bad file."""
         with open(path, "rb") as file:
-            reader = modelfile.Reader(file, path, KIND)
+            reader = modelfile.Reader(file, path, cls.KIND)
             head = words(qlambda.HEAD_WORDS)
             reader.fill(head)
-            if not _possible(head) or reader.word_bytes != 4 * sum(
+            if not learner.within(head, _LOWEST, _HIGHEST) or reader.word_bytes != 4 * sum(
                 _buffer_words(head)[:2], len(head)
             ):
                 raise reader.error("is damaged: its shape or settings are impossible")

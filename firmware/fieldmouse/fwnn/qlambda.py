@@ -14,6 +14,7 @@ share; the rest are one learner's view of its episode.
 """
 
 from ..fixed import randomize, scale
+from ..learner import count_step
 from ..native import const, micropython, object, ptr32
 from .conclusions import conclude, vote, wander
 from .rulebase import blend, contrast, fire, reinforce
@@ -21,10 +22,14 @@ from .wavelets import read, tune
 
 _ONE = const(4096)
 
+# From ../learner.py.
+_EXPLORE_Q29 = const(12)
+_RANDOM = const(15)
+
 # From wavelets.py.
 _GRADE_WORDS = const(7)
 
-# The head. Model files hold these words in this order.
+# The head. Model files hold these words in this order; 11 to 15 are those of learner.py.
 INPUTS = const(0)
 TERMS = const(1)
 ACTIONS = const(2)
@@ -36,11 +41,6 @@ LAMBDA_Q15 = const(7)
 RATE_Q15 = const(8)
 TUNE_RATE_Q15 = const(9)
 RESIDUAL_Q15 = const(10)
-EXPLORE_FINAL_Q15 = const(11)
-EXPLORE_Q29 = const(12)
-EXPLORE_FALL_Q29 = const(13)  # by each step
-STEPS = const(14)
-RANDOM = const(15)
 HEAD_WORDS = const(16)
 
 # The episode.
@@ -56,7 +56,6 @@ FIRING_WORDS = const(22)
 ACTION_BYTES = const(23)  # of the table
 EPISODE_WORDS = const(24)
 
-MAX_STEPS = const(0x3FFFFFFF)
 _MAX_REWARD = const(4 * _ONE)
 _MAX_ERROR_Q20 = const(128 << 20)
 _MAX_PULL_Q27 = const(4 << 27)  # a larger error tunes the wavelets no harder
@@ -157,9 +156,9 @@ def step(net: object, reward: int) -> int:
         _learn(net, reward, 1)
 
     at = episode[_SPARE]
-    chance_q15 = head[EXPLORE_Q29] >> 14
-    dice = int(randomize(scratch, 1 << head[INPUTS] if head[BY_RULE] else 1, head[RANDOM]))
-    head[RANDOM] = dice
+    chance_q15 = head[_EXPLORE_Q29] >> 14
+    dice = int(randomize(scratch, 1 << head[INPUTS] if head[BY_RULE] else 1, head[_RANDOM]))
+    head[_RANDOM] = dice
     if head[BY_RULE]:
         stride = episode[ACTION_BYTES]
         action_q12 += int(wander(firings, scratch, at, head[ACTIONS], stride, chance_q15))
@@ -172,11 +171,7 @@ def step(net: object, reward: int) -> int:
     episode[_LAST_GRADES] = head[INPUTS] * _GRADE_WORDS - episode[_LAST_GRADES]
     if episode[_TRACED] < head[TRACE_STEPS]:
         episode[_TRACED] = episode[_TRACED] + 1
-    if head[STEPS] < MAX_STEPS:
-        head[STEPS] = head[STEPS] + 1
-    head[EXPLORE_Q29] = head[EXPLORE_Q29] - head[EXPLORE_FALL_Q29]
-    if head[EXPLORE_Q29] < head[EXPLORE_FINAL_Q15] << 14:
-        head[EXPLORE_Q29] = head[EXPLORE_FINAL_Q15] << 14
+    count_step(head_words)
     return (action_q12 + 2048) >> 12
 
 

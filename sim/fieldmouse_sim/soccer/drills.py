@@ -90,7 +90,9 @@ def dribble(seed: int) -> bool:
     robot = drill.add_near_ball(PLAYER, 0.15, 0.7)
     start = math.inf
     for _ in drill.play(6):
-        under_control = drill.from_ball(robot) < 0.15 and math.hypot(drill.ball.vx, drill.ball.vy) < 1
+        under_control = (
+            drill.from_ball(robot) < 0.15 and math.hypot(drill.ball.vx, drill.ball.vy) < 1
+        )
         start = min(start, drill.ball.x) if under_control else math.inf
         if drill.ball.x > start + 0.6:
             return True

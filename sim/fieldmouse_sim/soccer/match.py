@@ -82,7 +82,8 @@ class Match:
                 raise ValueError(f"{team!r} is not one of {', '.join(STRATEGIES)}")
             seat.driver = STRATEGIES.index(team)
             if team in TABLES:
-                self.game.tables[index // TEAM, : len(TABLES[team])] = TABLES[team]
+                rows, columns = np.shape(TABLES[team])
+                self.game.tables[index // TEAM, :rows, :columns] = TABLES[team]
             player = Player(_BUILT_IN, index % TEAM)
         else:
             seat.driver = game.LEARNER

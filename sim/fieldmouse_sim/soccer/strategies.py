@@ -1,12 +1,14 @@
 """The built-in strategies. Like a learner they only choose actions, and use the same skills."""
 
+import math
+
 import numpy as np
 
 from fieldmouse.desktop import compiled
 from fieldmouse.native import object, ptr32
 from fieldmouse.soccer import scene
 from fieldmouse.soccer.inputs import freedom
-from fieldmouse.soccer.skills import CLEAR, DRIBBLE, MARK, PASS, SHOOT, SKILLS
+from fieldmouse.soccer.skills import CLEAR, DRIBBLE, MARK, SHOOT, SKILLS
 
 from ..dice import uniform
 
@@ -23,16 +25,29 @@ FIXED_ROLES = (
     (-2.0, 2.0, CLEAR, DRIBBLE),  # the winger
 )
 
-# From tools/tune_expert.py. Each row weighs the same four things: 1, the ball's advance,
-# and two more that `_expert` names. A row's action is taken if its sum is positive.
+# From tools/tune_expert.py: for the best-placed robot, then the second and so on, a row for each
+# action. A row weighs the five things that `_expert` lists, and the greatest sum wins.
 EXPERT_WEIGHTS = (
-    (1.78, -0.08, 0.24, 0.43),  # the best-placed robot goes for the ball,
-    (2.03, -0.5, 0.93, 0.11),  # the second,
-    (1.32, 0.08, 0.06, 0.49),  # the third,
-    (0.8, -0.3, 0.3, 0.0),  # the fourth; otherwise they mark
-    (0.6, -0.3, 0.3, 0.0),  # whoever goes for it clears,
-    (-0.7, 0.0, 0.0, 0.0),  # or else passes,
-    (-0.2, 0.0, 0.0, 0.0),  # or else dribbles; otherwise they shoot
+    (-0.21, 0.27, -0.22, -0.09, -0.12),
+    (0.17, 0.41, -0.47, 0.06, -0.16),
+    (-0.3, -0.12, -0.13, 0.09, 0.48),
+    (1.06, -0.4, 0.54, 0.22, -0.41),
+    (-0.86, -0.22, 0.2, -0.12, 0.13),
+    (0.06, 0.01, 0.18, -0.2, 0.08),
+    (0.35, 0.02, -0.34, 0.17, 0.32),
+    (-0.17, -0.14, -0.17, -0.1, 0.5),
+    (1.42, 0.45, 0.14, 0.35, 0.37),
+    (-0.54, -0.11, -0.11, -0.19, 0.08),
+    (0.06, 0.14, -0.25, 0.1, 0.21),
+    (-0.27, 0.09, -0.35, 0.31, -0.48),
+    (0.21, -0.27, -0.59, -0.04, 0.24),
+    (0.9, 0.1, -0.46, 0.47, -0.34),
+    (0.09, -0.04, -0.3, 0.07, 0.23),
+    (0.17, -0.04, -0.25, -0.32, -0.07),
+    (0.3, 0.31, 0.1, -0.46, -0.37),
+    (-0.25, 0.16, -0.31, -0.06, 0.45),
+    (0.69, -0.04, 0.11, 0.32, 0.27),
+    (0.01, -0.06, 0.13, -0.28, 0.59),
 )
 TABLES = {"fixed": FIXED_ROLES, "expert": EXPERT_WEIGHTS}
 
@@ -49,32 +64,29 @@ def _fixed(view: ptr32, roles: np.ndarray) -> int:
 
 @compiled
 def _expert(view: ptr32, weights: np.ndarray) -> int:
-    """Roles go by who is best placed, and the action by where the ball and the opponents are."""
+    """Roles go by who is best placed, and the action by where the ball is and how open the goal."""
     mine = scene.effort(view, scene.X)
     rank = 0
     for number in range(1, scene.TEAM_POSES):
         if number != view[scene.NUMBER] and (view[scene.SEEN] >> number) & 1:
             rank += scene.effort(view, scene.POSES + 3 * number) < mine
-    half_length = view[scene.HALF_LENGTH]
-    advance = view[scene.BALL_X] / half_length
-    behind = max(-1.0, min((view[scene.BALL_X] - view[scene.X]) / 200, 1.0))
-    unpressed = min(scene.effort(view, view[scene.RIVAL]) / 500, 1.0)
-    mate = view[scene.MATE]
-    mate_ahead = (view[mate] - view[scene.BALL_X]) / half_length
-    shot_blocked = 1 - freedom(view, half_length, 0) / 4096
-    pass_open = freedom(view, view[mate], view[mate + 1]) / 4096
-
-    def holds(row: int, third: float, fourth: float) -> bool:
-        total = weights[row, 0] + weights[row, 1] * advance
-        return total + weights[row, 2] * third + weights[row, 3] * fourth > 0
-
-    if not holds(rank, behind, mine / half_length):
-        return MARK
-    if holds(4, shot_blocked, unpressed):
-        return CLEAR
-    if holds(5, shot_blocked * pass_open, mate_ahead):
-        return PASS
-    return DRIBBLE if holds(6, shot_blocked, unpressed) else SHOOT
+    half_length, ball_x, ball_y = view[scene.HALF_LENGTH], view[scene.BALL_X], view[scene.BALL_Y]
+    to_ball = math.atan2(ball_y - view[scene.Y], ball_x - view[scene.X])
+    situation = (
+        1.0,
+        ball_x / half_length,  # the ball's advance
+        math.cos(to_ball - math.atan2(-ball_y, half_length - ball_x)),  # are we lined up on goal?
+        2 * abs(ball_y) / view[scene.HALF_WIDTH] - 1,  # is the ball out wide?
+        2 * freedom(view, half_length, 0) / 4096 - 1,  # is the shot open?
+    )
+    choice, best = 0, -math.inf
+    for action in range(len(SKILLS)):
+        total = 0.0
+        for i, amount in enumerate(situation):
+            total += weights[rank * len(SKILLS) + action, i] * amount
+        if total > best:
+            choice, best = action, total
+    return choice
 
 
 @compiled

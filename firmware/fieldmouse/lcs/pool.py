@@ -1,0 +1,254 @@
+"""The pool of rules: its layout, matching, and making and freeing places.
+
+`lcs` is a tuple of seven buffers. The first two are the model.
+
+    head      shape, settings and learning state, laid out below
+    pool      the rules, and one more of all zeros that ends a scan
+    episode   see cycle.py
+    matched   where each rule that matches the message starts, in words
+    acting    likewise the rules behind the last action, at most MAX_SET of them
+    scratch   room for each action's sums, and for random numbers
+    mail      see sharing.py
+
+Viper folds only the constants of its own module, so the others restate those that they use.
+"""
+
+from ..fixed import randomize
+from ..native import const, micropython, object, ptr32
+
+# The head. Model files hold these words in this order; 11 to 15 are those of learner.py.
+BITS = const(0)
+ACTIONS = const(1)
+CAPACITY = const(2)
+BY_ACCURACY = const(3)
+BY_INTERVALS = const(4)  # 1 for the paper's crossover
+DISCOVER_EVERY = const(5)
+GAMMA_Q15 = const(6)
+RATE_Q15 = const(7)
+TOLERANCE_Q15 = const(8)
+WILDCARD_Q15 = const(9)
+MUTATION_Q15 = const(10)
+EXPLORE_Q29 = const(12)
+STEPS = const(14)
+RANDOM = const(15)
+LIFE_TAX_Q15 = const(16)
+BID_TAX_Q15 = const(17)
+RISK_Q15 = const(18)
+MEMBERS = const(19)  # the rules' copies, which never pass the capacity
+HAND = const(20)  # the word where culling goes on from,
+PASSED_VOTES = const(21)  # and how many of that rule's votes it has passed
+MEAN_VOTE_Q6 = const(22)  # running means over the rules that the hand has passed
+MEAN_COPIES_Q6 = const(23)
+MEAN_FITNESS_Q16 = const(24)
+HEAD_WORDS = const(25)
+
+# A rule. It matches if message & care == value. An empty place has care 0 and value 1.
+CARE = const(0)
+VALUE = const(1)
+TAG = const(2)  # experience << 20 | copies << 6 | action
+WORTH_Q20 = const(3)  # its prediction, or its strength: from -64 to just under 64
+ERROR_Q20 = const(4)
+FITNESS_Q24 = const(5)
+NICHE = const(6)  # when its niche last bred, modulo 2**14, << 16 | the niche's size in Q4
+RULE_WORDS = const(7)
+# With strength credit a rule has no error, and keeps here how many of its symbols are not #.
+SPECIFIED = const(4)
+
+ONE_COPY = const(1 << 6)
+COPIES_MASK = const(0x3FFF)
+ONE_EXPERIENCE = const(1 << 20)
+MAX_EXPERIENCE = const(1023)
+SETTLED = const(12)  # the experience from which a rule's figures are believed
+WORTH_LIMIT_Q20 = const(64 << 20)
+MAX_SET = const(64)
+SCRATCH_WORDS = const(128)
+_CULL_STRIDE = const(8)
+
+
+@micropython.viper
+def match(rule: ptr32, message: int, matched: ptr32, capacity: int) -> int:
+    """List the rules that match, and return how many do."""
+    first = rule
+    count = 0
+    while True:
+        while (rule[CARE] & message) ^ rule[VALUE]:
+            rule = ptr32(int(rule) + 4 * RULE_WORDS)
+        at = (int(rule) - int(first)) >> 2
+        if at == capacity * RULE_WORDS:
+            return count
+        matched[count] = at
+        count += 1
+        rule = ptr32(int(rule) + 4 * RULE_WORDS)
+
+
+@micropython.viper
+def roll(lcs: object, count: int) -> int:
+    """Put `count` random numbers at the start of the scratch, and return the last."""
+    head = ptr32(lcs[0])
+    head[RANDOM] = int(randomize(lcs[5], count, head[RANDOM]))
+    return head[RANDOM]
+
+
+@micropython.viper
+def find(rule: ptr32, care: int, value: int, action: int, capacity: int) -> int:
+    """Where that very rule is, or -1."""
+    first = rule
+    while capacity:
+        if not (rule[CARE] ^ care) and rule[VALUE] == value and rule[TAG] & 63 == action:
+            return (int(rule) - int(first)) >> 2
+        rule = ptr32(int(rule) + 4 * RULE_WORDS)
+        capacity -= 1
+    return -1
+
+
+@micropython.viper
+def vacate(pool: ptr32, at: int) -> object:
+    for word in range(RULE_WORDS):
+        pool[at + word] = 0
+    pool[at + VALUE] = 1
+
+
+@micropython.viper
+def _weakest(pool: ptr32, head: ptr32) -> int:
+    """Of the next 24 rules under the hand, so the pool's strongest always survives."""
+    at = head[HAND]
+    weakest = -1
+    seen = 0
+    for _ in range(head[CAPACITY]):
+        at = at - RULE_WORDS if at else (head[CAPACITY] - 1) * RULE_WORDS
+        if pool[at + TAG]:
+            if weakest < 0 or pool[at + WORTH_Q20] < pool[weakest + WORTH_Q20]:
+                weakest = at
+            seen += 1
+            if seen == _CULL_STRIDE:
+                break
+    head[HAND] = at
+    return weakest
+
+
+@micropython.viper
+def _outvoted(pool: ptr32, head: ptr32) -> int:
+    """Wilson's roulette, by the size of a rule's niche and more so if it is unfit, in bounded time.
+
+    A hand goes round the pool, and stops each time that it has passed 24 rules' worth of votes. So
+    a rule is chosen as often as its votes say, though no call looks at more than 64.
+    """
+    at = head[HAND]
+    chosen = at
+    needed = _CULL_STRIDE * (head[MEAN_VOTE_Q6] >> 6) + head[PASSED_VOTES] + 1  # under 2**28
+    head[PASSED_VOTES] = 0
+    seen = 0
+    for _ in range(head[CAPACITY]):
+        copies = (pool[at + TAG] >> 6) & COPIES_MASK
+        if copies:
+            chosen = at
+            vote = (((pool[at + NICHE] & 0xFFFF) * copies) >> 4) + 1  # the product is under 2**30
+            if vote > 1 << 14:
+                vote = 1 << 14
+            if pool[at + TAG] >> 20 > SETTLED:
+                # Both are fitness times copies, in Q16, and so are under 2**31.
+                own = (pool[at + FITNESS_Q24] >> 14) * head[MEAN_COPIES_Q6] + 1
+                usual = head[MEAN_FITNESS_Q16] * copies
+                if own < usual // 10:
+                    vote *= usual // own if own > usual >> 8 else 256
+            head[MEAN_VOTE_Q6] = head[MEAN_VOTE_Q6] - (head[MEAN_VOTE_Q6] >> 6) + vote
+            head[MEAN_COPIES_Q6] = head[MEAN_COPIES_Q6] - (head[MEAN_COPIES_Q6] >> 6) + copies
+            fitness_q16 = head[MEAN_FITNESS_Q16]
+            head[MEAN_FITNESS_Q16] = (
+                fitness_q16 - (fitness_q16 >> 6) + (pool[at + FITNESS_Q24] >> 14)
+            )
+            if vote >= needed:
+                head[PASSED_VOTES] = needed
+                break
+            needed -= vote
+            seen += 1
+        at = at - RULE_WORDS if at else (head[CAPACITY] - 1) * RULE_WORDS
+        if seen == 64:
+            break
+    head[HAND] = at
+    return chosen
+
+
+@micropython.viper
+def cull(lcs: object) -> object:
+    """Remove one copy of a rule."""
+    head = ptr32(lcs[0])
+    pool = ptr32(lcs[1])
+    at = int(_outvoted(lcs[1], lcs[0]) if head[BY_ACCURACY] else _weakest(lcs[1], lcs[0]))
+    head[MEMBERS] = head[MEMBERS] - 1
+    pool[at + TAG] = pool[at + TAG] - ONE_COPY
+    if not (pool[at + TAG] >> 6) & COPIES_MASK:
+        vacate(lcs[1], at)
+        head[PASSED_VOTES] = 0
+
+
+@micropython.viper
+def specified(care: int) -> int:
+    count = 0
+    while care:
+        care &= care - 1
+        count += 1
+    return count
+
+
+@micropython.viper
+def _vacancy(rule: ptr32) -> int:
+    """The first empty place. There is one if the pool has fewer members than its capacity."""
+    first = rule
+    while rule[TAG]:
+        rule = ptr32(int(rule) + 4 * RULE_WORDS)
+    return (int(rule) - int(first)) >> 2
+
+
+@micropython.viper
+def insert(
+    lcs: object, care: int, value: int, action: int, worth_q20: int, error_q20: int, fit_q24: int
+) -> int:
+    """Add a rule, culling first if the pool is full, and return where it is.
+
+    If it is there already, that one stays as it is, and with accuracy credit gains a copy.
+    """
+    head = ptr32(lcs[0])
+    pool = ptr32(lcs[1])
+    at = int(find(lcs[1], care, value, action, head[CAPACITY]))
+    if at >= 0 and not head[BY_ACCURACY]:
+        return at
+    if head[MEMBERS] == head[CAPACITY]:
+        cull(lcs)
+    head[MEMBERS] = head[MEMBERS] + 1
+    if at >= 0 and pool[at + TAG]:
+        pool[at + TAG] = pool[at + TAG] + ONE_COPY
+        return at
+    at = int(_vacancy(lcs[1]))
+    pool[at + CARE] = care
+    pool[at + VALUE] = value
+    pool[at + TAG] = ONE_COPY | action
+    pool[at + WORTH_Q20] = worth_q20
+    pool[at + ERROR_Q20] = error_q20 if head[BY_ACCURACY] else int(specified(care))
+    pool[at + FITNESS_Q24] = fit_q24
+    pool[at + NICHE] = (head[STEPS] & 0x3FFF) << 16 | 16
+    return at
+
+
+@micropython.viper
+def sound(lcs: object) -> int:
+    """Whether the pool is one that these kernels could have left, and so can safely work on."""
+    head = ptr32(lcs[0])
+    rule = ptr32(lcs[1])
+    members = 0
+    wrong = head[HAND] % RULE_WORDS | head[HAND] // (head[CAPACITY] * RULE_WORDS)
+    for _ in range(head[CAPACITY]):
+        copies = (rule[TAG] >> 6) & COPIES_MASK
+        members += copies
+        if rule[TAG]:
+            wrong |= rule[CARE] >> head[BITS] | (rule[VALUE] & rule[CARE]) ^ rule[VALUE]
+            wrong |= (rule[TAG] | rule[NICHE]) >> 30 | ((rule[WORTH_Q20] >> 26) + 1) >> 1
+            wrong |= rule[ERROR_Q20] >> (27 if head[BY_ACCURACY] else 5)
+            if copies == 0 or rule[TAG] & 63 >= head[ACTIONS]:
+                wrong = 1
+            if rule[FITNESS_Q24] < 0 or rule[FITNESS_Q24] > 1 << 24:
+                wrong = 1
+        else:
+            wrong |= rule[CARE] | rule[VALUE] ^ 1
+        rule = ptr32(int(rule) + 4 * RULE_WORDS)
+    return 0 if wrong | rule[CARE] | rule[VALUE] | rule[TAG] | members ^ head[MEMBERS] else 1

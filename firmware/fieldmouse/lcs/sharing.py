@@ -1,0 +1,77 @@
+"""The public set: rules that a learner offers to others, and those that it has been given.
+
+A shared rule is five words: care, value, action, worth in Q12, and error in Q12. The mail has the
+count of rules offered so far, the latest one, and a queue of those that wait for discovery.
+"""
+
+from ..fixed import clamp
+from ..native import const, micropython, object, ptr32
+from .pool import find, insert
+
+# From pool.py.
+_BITS = const(0)
+_ACTIONS = const(1)
+_CAPACITY = const(2)
+_CARE = const(0)
+_VALUE = const(1)
+_TAG = const(2)
+_WORTH_Q20 = const(3)
+_ERROR_Q20 = const(4)
+
+SHARED_WORDS = const(5)
+OFFERS = const(0)  # modulo 2**14
+OFFERED = const(1)
+_FIRST = const(6)
+_WAITING = const(7)
+_QUEUE = const(8)
+_QUEUE_RULES = const(16)
+MAIL_WORDS = const(88)
+
+_GUEST_FITNESS_Q24 = const(1 << 21)
+
+
+@micropython.viper
+def offer(lcs: object, at: int) -> object:
+    pool = ptr32(lcs[1])
+    mail = ptr32(lcs[6])
+    mail[OFFERS] = (mail[OFFERS] + 1) & 0x3FFF
+    mail[OFFERED] = pool[at + _CARE]
+    mail[OFFERED + 1] = pool[at + _VALUE]
+    mail[OFFERED + 2] = pool[at + _TAG] & 63
+    mail[OFFERED + 3] = pool[at + _WORTH_Q20] >> 8
+    mail[OFFERED + 4] = pool[at + _ERROR_Q20] >> 8
+
+
+@micropython.viper
+def receive(lcs: object, words: object, at: int) -> object:
+    """Queue the shared rule at word `at`, if it fits this learner. A full queue drops its oldest."""
+    head = ptr32(lcs[0])
+    mail = ptr32(lcs[6])
+    rule = ptr32(words)
+    if rule[at] >> head[_BITS] or rule[at + 2] < 0 or rule[at + 2] >= head[_ACTIONS]:
+        return None
+    place = _QUEUE + ((mail[_FIRST] + mail[_WAITING]) & (_QUEUE_RULES - 1)) * SHARED_WORDS
+    mail[place] = rule[at]
+    mail[place + 1] = rule[at + 1] & rule[at]
+    mail[place + 2] = rule[at + 2]
+    mail[place + 3] = int(clamp(rule[at + 3], -(1 << 18), (1 << 18) - 1))
+    mail[place + 4] = int(clamp(rule[at + 4], 0, (1 << 19) - 1))
+    if mail[_WAITING] < _QUEUE_RULES:
+        mail[_WAITING] = mail[_WAITING] + 1
+    else:
+        mail[_FIRST] = (mail[_FIRST] + 1) & (_QUEUE_RULES - 1)
+    return None
+
+
+@micropython.viper
+def adopt(lcs: object) -> object:
+    """Take the oldest waiting rule into the pool, unless it is there already."""
+    mail = ptr32(lcs[6])
+    if mail[_WAITING]:
+        at = _QUEUE + mail[_FIRST] * SHARED_WORDS
+        mail[_FIRST] = (mail[_FIRST] + 1) & (_QUEUE_RULES - 1)
+        mail[_WAITING] = mail[_WAITING] - 1
+        care, value, action = mail[at], mail[at + 1], mail[at + 2]
+        if int(find(lcs[1], care, value, action, ptr32(lcs[0])[_CAPACITY])) < 0:
+            worth_q20, error_q20 = mail[at + 3] << 8, mail[at + 4] << 8
+            insert(lcs, care, value, action, worth_q20, error_q20, _GUEST_FITNESS_Q24)

@@ -1,0 +1,82 @@
+"""The paper's strength-based credit: bids (equations 7 and 8), rewards and taxes (1 and 9)."""
+
+from ..fixed import scale
+from ..native import const, micropython, object, ptr32
+
+# From pool.py.
+_BITS = const(0)
+_CAPACITY = const(2)
+_RATE_Q15 = const(7)
+_STEPS = const(14)
+_LIFE_TAX_Q15 = const(16)
+_BID_TAX_Q15 = const(17)
+_RISK_Q15 = const(18)
+_TAG = const(2)
+_WORTH_Q20 = const(3)
+_RULE_WORDS = const(7)
+_SPECIFIED = const(4)
+_ONE_EXPERIENCE = const(1 << 20)
+_MAX_EXPERIENCE = const(1023)
+
+_TAX_ROUND = const(32)
+
+
+@micropython.viper
+def auction(rule: ptr32, bids: ptr32, matched: ptr32, count: int, actions: int) -> object:
+    """Write each action's highest bid, and at 64 words on 1 + where its bidder is, or 0 for none.
+
+    A bid is a strength times the count of symbols that are not #, in Q15, so it is under 2**26.
+    The constant factors of equation 7 do not change who wins.
+    """
+    pool = int(rule)
+    for action in range(actions):
+        bids[64 + action] = 0
+    for i in range(count):
+        rule = ptr32((matched[i] << 2) + pool)
+        action = rule[_TAG] & 63
+        bid_q15 = (rule[_WORTH_Q20] >> 5) * rule[_SPECIFIED]
+        if bid_q15 > bids[action] or not bids[64 + action]:
+            bids[action] = bid_q15
+            bids[64 + action] = matched[i] + 1
+
+
+@micropython.viper
+def tax_bidders(rule: ptr32, head: ptr32, matched: ptr32, count: int) -> object:
+    """Every matching rule pays the bid tax on its bid, whether or not it wins."""
+    pool = int(rule)
+    per_symbol_q20 = ((head[_BID_TAX_Q15] * head[_RISK_Q15]) >> 10) // head[_BITS]
+    for i in range(count):
+        rule = ptr32((matched[i] << 2) + pool)
+        tax_q20 = rule[_SPECIFIED] * per_symbol_q20  # at most 1
+        high = (rule[_WORTH_Q20] >> 16) * tax_q20  # within 2**30, as is the next product
+        low = ((rule[_WORTH_Q20] >> 6) & 1023) * tax_q20
+        rule[_WORTH_Q20] = rule[_WORTH_Q20] - ((high + (low >> 10) + 8) >> 4)
+
+
+@micropython.viper
+def reward_strength(rule: ptr32, head: ptr32, acting: ptr32, count: int, target_q20: int) -> object:
+    """Pay the winners, as Q-learning would. |target| < 64."""
+    pool = int(rule)
+    rate_q15 = head[_RATE_Q15]
+    for i in range(count):
+        rule = ptr32((acting[i] << 2) + pool)
+        if rule[_TAG] < _MAX_EXPERIENCE << 20:
+            rule[_TAG] = rule[_TAG] + _ONE_EXPERIENCE
+        miss = target_q20 - rule[_WORTH_Q20]  # under 2**27, and multiplied in halves
+        miss = (miss >> 15) * rate_q15 + (((miss & 0x7FFF) * rate_q15 + 0x4000) >> 15)
+        rule[_WORTH_Q20] = miss + rule[_WORTH_Q20]
+
+
+@micropython.viper
+def tax_life(pool: ptr32, head: ptr32) -> object:
+    """Collect 32 steps' life tax from a 32nd of the pool, so that each rule pays in its turn."""
+    if head[_LIFE_TAX_Q15] == 0:
+        return None
+    kept_q15 = 32768 - head[_LIFE_TAX_Q15]
+    for _ in range(5):
+        kept_q15 = (kept_q15 * kept_q15 + 0x4000) >> 15
+    at = (head[_STEPS] & (_TAX_ROUND - 1)) * _RULE_WORDS
+    while at < head[_CAPACITY] * _RULE_WORDS:
+        pool[at + _WORTH_Q20] = int(scale(pool[at + _WORTH_Q20], kept_q15))
+        at += _TAX_ROUND * _RULE_WORDS
+    return None
