@@ -9,16 +9,25 @@ from pathlib import Path
 import numpy as np
 
 from fieldmouse import ONE
+from fieldmouse import robot as link
 from fieldmouse.fwnn import FuzzyQ
 from fieldmouse.fwnn.rulebase import VALUE_LIMIT_Q22
-from fieldmouse.soccer import Player, messages, scene
+from fieldmouse.lcs import CREDITS, Classifiers
+from fieldmouse.link import Codec
+from fieldmouse.navigation import Navigator, view
+from fieldmouse.soccer import Player, scene
+from fieldmouse.soccer.robot import LAYOUTS
 from fieldmouse_host.arm import micropython_command
 from fieldmouse_host.build import build_firmware
+from fieldmouse_sim.copies import own_copies
+from fieldmouse_sim.floats import ternary
+from fieldmouse_sim.navigation import training
+from fieldmouse_sim.navigation.episode import Episode
+from fieldmouse_sim.navigation.maps import generate
 from fieldmouse_sim.soccer import game
 from fieldmouse_sim.soccer.briefing import pitch_words
 from fieldmouse_sim.soccer.leagues import LEAGUES
 from fieldmouse_sim.soccer.match import Match
-from fieldmouse_sim.soccer.teams import own_copies
 from fieldmouse_sim.soccer.training import Plan, train, untrained
 from instructions import count_instructions
 
@@ -94,21 +103,74 @@ def record_match(net: FuzzyQ, number: int, frames: int, folder: Path) -> tuple[s
     it should send, and the model that it should end with.
     """
     league = replace(LEAGUES["mirosot"], half_s=frames / 120)
-    nets = own_copies(net, league, 0)
+    nets = own_copies(net, league.robots, 0)
     nets[number].save(folder / "net.fm")
     players = [Player(own, i) for i, own in enumerate(nets)]
-    match, codec = Match(league, (players, "expert"), 0), messages.codec()
-    sent = [bytes(codec.encode(messages.ARM, 0, np.array(pitch_words(league), np.int32)))]
+    match, codec = Match(league, (players, "expert"), 0), Codec(LAYOUTS)
+    sent = [bytes(codec.encode(link.ARM, 0, np.array(pitch_words(league), np.int32)))]
     reports, view = bytearray(), players[number].scene
     for sequence in range(1, frames + 1):
         game.begin_frame(match.game)
         game.finish_frame(match.game)
-        sent.append(bytes(codec.encode(messages.WORLD, sequence, view, scene.WORLD)))
+        sent.append(bytes(codec.encode(link.WORLD, sequence, view, scene.WORLD)))
         report = (number, 1, *view[[scene.ACTION, scene.LEFT_MM_S, scene.RIGHT_MM_S]])
-        reports += codec.encode(messages.REPORT, sequence, np.array(report, np.int32))
+        reports += codec.encode(link.REPORT, sequence, np.array(report, np.int32))
     (folder / "frames").write_bytes(b"".join(sent))
     sizes = {"arm_bytes": len(sent[0]), "world_bytes": len(sent[1])}
     return ROBOT.format(folder=folder, number=number, **sizes), bytes(reports), nets[number]
+
+
+CLASSIFY = """
+from fieldmouse.lcs import Classifiers
+def run(lcs, mark):
+    for message, reward in {steps}:
+        mark()
+        lcs.step(message, reward)
+        mark()
+run(Classifiers.load("{path}"), mark)
+"""
+
+
+def classifier_steps(firmware: Path, lcs: Classifiers, steps: list[tuple[int, int]]) -> list[int]:
+    with tempfile.TemporaryDirectory() as folder:
+        lcs.save(Path(folder, "lcs.fm"))
+        return count_instructions(firmware, CLASSIFY.format(steps=steps, path=f"{folder}/lcs.fm"))
+
+
+def usual_classifier_steps(firmware: Path, credit: str) -> list[int]:
+    """With 512 rules, 16 bits and 64 actions, after enough learning to fill the pool."""
+    lcs, random = Classifiers(16, 64, 512, credit=credit, explore=0.2), np.random.default_rng(0)
+    messages = (random.integers(0, 1 << 16, (2, 20_000)).T).tolist()
+    steps, reward = [], 0
+    for first, second in messages:
+        steps.append((first & second, reward))
+        reward = ONE * (lcs.step(first & second, reward) & 3 == first & second & 3)
+    return classifier_steps(firmware, lcs, steps[-80:])
+
+
+def navigating_steps(firmware: Path) -> list[int]:
+    """A navigator's steps among obstacles, once it has filled its 512 rules from nothing."""
+    pools = own_copies(training.untrained(training.Plan(seeded=False, discover_every=200)), 3, 0)
+    steps = []
+    for number in range(151):
+        crew = [Navigator(lcs) for lcs in pools]
+        episode = Episode(generate(3, number), crew, number, share=True)
+        while episode.run(1 if number >= 148 else 999):
+            if number >= 148 and crew[0].view[view.STATUS] == view.UNDER_WAY:
+                steps.append(tuple(crew[0].view[[view.MESSAGE, view.REWARD_Q12]].tolist()))
+    return classifier_steps(firmware, pools[0], steps[:150])
+
+
+def worst_classifier_step(firmware: Path, credit: str) -> int:
+    """The most over pools built so that all 512 rules match, and breeding is due at every step."""
+    random, worst = np.random.default_rng(0), 0
+    for offered in (1, 8, 63):
+        lcs = Classifiers(16, 64, 512, credit=credit, discover_every=1, repair=0.01, explore=0.5)
+        for i, care in enumerate(random.choice(1 << 16, 512, replace=False).tolist()):
+            worth, error = random.integers(ONE, 9 * ONE, 2).tolist()
+            lcs.add(ternary(care, 0, 16), i % offered, worth, error)
+        worst = max(worst, *classifier_steps(firmware, lcs, [(0, ONE)] * 14))
+    return worst
 
 
 def main() -> None:
@@ -126,6 +188,14 @@ def main() -> None:
         most = max(count_calls(folder, net, states, "best(state)"))
         print(f"FuzzyQ.best, most                         {most:9,}")
 
+        usual = navigating_steps(folder)
+        print(f"Classifiers.step, navigating, mean        {statistics.mean(usual):9,.0f}")
+        for credit in CREDITS:
+            usual = usual_classifier_steps(folder, credit)
+            print(f"Classifiers.step, {credit}, mean          {statistics.mean(usual):9,.0f}")
+            worst = worst_classifier_step(folder, credit)
+            print(f"  worst case                              {worst:9,}")
+
         script, _, _ = record_match(net, 4, 630, folder)
         loop = "for _ in range(630):\n    mark()\n    robot.poll(0)\n    mark()"
         frames = count_instructions(folder, script + loop)[30:]
@@ -134,9 +204,10 @@ def main() -> None:
 
         measure = "import gc\ngc.collect()\nprint(gc.mem_alloc())"
         heap = int(subprocess.check_output(micropython_command(folder, script + measure)))
-        code = sum(path.stat().st_size for path in folder.rglob("*.mpy"))
+        others = ("lcs", "navigation")
+        code = sum(p.stat().st_size for p in folder.rglob("*.mpy") if p.parent.name not in others)
         print(f"Heap in use, bytes                        {heap:9,}")
-        print(f"  plus every .mpy file, for native code   {heap + code:9,}")
+        print(f"  plus its .mpy files, for native code    {heap + code:9,}")
 
 
 if __name__ == "__main__":

@@ -11,10 +11,10 @@ from fieldmouse_sim.soccer.drills import DRILLS, success_rate
 from fieldmouse_sim.soccer.evaluation import Side, play_matches, summarise
 from fieldmouse_sim.soccer.leagues import LEAGUES
 from fieldmouse_sim.soccer.strategies import STRATEGIES
-from fieldmouse_sim.soccer.training import Plan, train, untrained
+from fieldmouse_sim.soccer.training import Plan, best_of, finalists, train, untrained
 
 MATCHES = 100
-TRAINING_SEEDS = range(101, 106)
+TRAINING_SEEDS = range(201, 207)
 
 
 def record(side: Side, against: str, league: str) -> str:
@@ -52,24 +52,28 @@ def strategies() -> None:
 def _records(plan: Plan) -> list[str]:
     net = untrained(plan)
     list(train(net, plan))
-    records = [record(net, against, plan.league) for against in ("fixed", "expert")]
-    net.freeze()
-    return [*records, record(net, "fixed", plan.league)]
+    net = best_of(finalists(net, plan))
+    records = [record(net, "fixed", plan.league)]
+    if plan == Plan(seed=plan.seed):
+        records.append(record(net, "expert", plan.league))
+        net.freeze()
+        records.append(record(net, "fixed", plan.league))
+    return records
 
 
 def learning() -> None:
-    """Teams from five training seeds, with the defaults and with one thing changed."""
+    """Teams from six training seeds for the two main rewards, and otherwise from two."""
     plans = {
         "defaults": Plan(),
         **{f"reward {reward}": Plan(reward=reward) for reward in REWARDS[1:]},
         "selection rule": Plan(selection="rule"),
-        "no tuning": Plan(tune_rate=0),
         "vsss": Plan(league="vsss"),
     }
     with Pool() as pool:
         for name, plan in plans.items():
-            teams = pool.map(_records, [replace(plan, seed=seed) for seed in TRAINING_SEEDS], 1)
-            columns = zip(("fixed", "expert", "fixed, frozen"), *teams, strict=True)
+            seeds = TRAINING_SEEDS if name in ("defaults", "reward paper") else TRAINING_SEEDS[:2]
+            teams = pool.map(_records, [replace(plan, seed=seed) for seed in seeds], 1)
+            columns = zip(("fixed", "expert", "fixed, frozen"), *teams, strict=False)
             for against, *records in columns:
                 print(f"{name:15} against {against:14}", *records, flush=True)
 

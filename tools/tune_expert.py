@@ -9,8 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
+from fieldmouse_sim.dice import TUNING
 from fieldmouse_sim.soccer.leagues import LEAGUES
-from fieldmouse_sim.soccer.match import TUNING, Match
+from fieldmouse_sim.soccer.match import Match
 from fieldmouse_sim.soccer.strategies import EXPERT_WEIGHTS
 
 OPPONENT = "always:clear"  # by far the strongest of the others

@@ -47,7 +47,7 @@ def write(path: object, kind: int, label: bytes, buffers: object) -> None:
 class Reader:
     """Checks a whole open file, then hands out its label and its words."""
 
-    def __init__(self, file: object, path: object, kind: int) -> None:
+    def __init__(self, file: object, path: object, kind: int | None = None) -> None:
         self._file = file
         self._path = path
         header = file.read(_HEADER_BYTES)
@@ -58,12 +58,12 @@ class Reader:
             raise self.error("is truncated: it ends inside its header")
         if seal != _seal(crc32(header)):
             raise self.error("is damaged: its header fails its checksum")
-        _, version, stored_kind, label_bytes, self.word_bytes = struct.unpack(_HEADER, header)
+        _, version, self.kind, label_bytes, self.word_bytes = struct.unpack(_HEADER, header)
         if version > VERSION:
             raise self.error(
                 f"is from a newer Fieldmouse: its format is {version}, and this reads {VERSION}"
             )
-        if stored_kind != kind:
+        if kind is not None and self.kind != kind:
             raise self.error("is a model for another kind of learner")
         if label_bytes > MAX_LABEL_BYTES:
             raise self.error("is damaged: its label is too long")

@@ -2,12 +2,13 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
 
 from .errors import UserError
+from .outputs import prepare_report
 
 app = typer.Typer(
     help="Reinforcement learning that runs on small robots' microcontrollers.",
@@ -18,10 +19,19 @@ app = typer.Typer(
 train = typer.Typer(help="Train a model.", no_args_is_help=True)
 app.add_typer(train, name="train")
 
-TEAM_HELP = "A model file, or a strategy: random, fixed, expert or always:SKILL."
+TEAM_HELP = (
+    "A model file, or a strategy: random, fixed, expert or always:SKILL for soccer; "
+    "straight, potential or untrained for navigation."
+)
 Json = Annotated[bool, Option("--json", help="Write only JSON to standard output.")]
 Seed = Annotated[int, Option(min=0, max=2**31 - 1, help="The same seed gives the same result.")]
-Against = Annotated[str, Option(help=TEAM_HELP)]
+Against = Annotated[str | None, Option(help="A soccer model or strategy. By default fixed.")]
+Output = Annotated[Path, Option("--output", "-o", help="The model file to write.")]
+Force = Annotated[bool, Option("--force", help="Replace the file if it exists.")]
+Report = Annotated[Path | None, Option(help="An HTML file to write a report to.")]
+Episodes = Annotated[int | None, Option(min=1, max=100_000, help="How many rooms to cross.")]
+MapFile = Annotated[Path | None, Option("--map", help="A room in TOML, instead of random ones.")]
+Count = Annotated[int | None, Option(min=1, max=20, help="Robots in a random room. By default 3.")]
 League = Annotated[
     str | None,
     Option(help="mirosot (five a side) or vsss (three). By default the model's, or mirosot."),
@@ -47,7 +57,7 @@ def demo(
 
 @train.command()
 def soccer(
-    output: Annotated[Path, Option("--output", "-o", help="The model file to write.")],
+    output: Output,
     league: League = None,
     matches: TrainingMatches = None,
     against: Annotated[
@@ -62,7 +72,7 @@ def soccer(
         float | None, Option(help="The wavelets' step size; 0 keeps them as they are.")
     ] = None,
     freeze: Annotated[bool, Option("--freeze", help="Keep only each rule's best action.")] = False,
-    force: Annotated[bool, Option("--force", help="Replace the file if it exists.")] = False,
+    force: Force = False,
     seed: Seed = 0,
     as_json: Json = False,
 ) -> None:
@@ -81,19 +91,77 @@ def soccer(
     train_soccer(plan, output, freeze, force, as_json)
 
 
-@app.command()
-def evaluate(
-    team: Annotated[str, Argument(help=TEAM_HELP)],
-    against: Against = "fixed",
-    matches: Annotated[int, Option(min=1, max=100_000)] = 100,
-    league: League = None,
+@train.command()
+def navigation(
+    output: Output,
+    episodes: Annotated[int, Option(min=0, max=1_000_000, help="On the robots.")] = 100,
+    seeded: Annotated[bool, Option(help="Whether the first rules come from an LS-SVM.")] = True,
+    share: Annotated[bool, Option(help="Whether robots share their best rules.")] = True,
+    credit: Annotated[str, Option(help="accuracy, or strength as in the paper.")] = "accuracy",
+    discover_every: Annotated[
+        int, Option(min=0, max=10_000, help="Steps between breedings in a niche; 0 for none.")
+    ] = 0,
+    crossover: Annotated[str | None, Option(help="uniform, or interval as in the paper.")] = None,
+    frame: Annotated[str, Option(help="What directions count from: goal or heading.")] = "goal",
+    actions: Annotated[int, Option(help="64, or 8 with --frame heading.")] = 64,
+    map_file: MapFile = None,
+    count: Count = None,
+    report: Report = None,
+    force: Force = False,
     seed: Seed = 0,
     as_json: Json = False,
 ) -> None:
-    """Score a team over matches that no model trains on. It neither explores nor learns."""
-    from .commands.evaluate import evaluate
+    """Train robots to reach their goals. If it is interrupted, the same command carries on."""
+    from .commands.navigation import train
 
-    evaluate(team, against, matches, league, seed, as_json)
+    prepare_report(report)
+    train(
+        *(output, map_file, count, report, force, as_json),
+        episodes=episodes,
+        seeded=seeded,
+        share=share,
+        credit=credit,
+        discover_every=discover_every,
+        crossover=crossover,
+        frame=frame,
+        actions=actions,
+        seed=seed,
+    )
+
+
+def _given(task: str, own: dict[str, Any], others: dict[str, Any]) -> dict[str, Any]:
+    """The task's options that the user gave. One that is for the other task is a mistake."""
+    for name, value in others.items():
+        if value is not None:
+            raise UserError(f"--{name.removesuffix('_file')} is not for {task}.")
+    return {name: value for name, value in own.items() if value is not None}
+
+
+@app.command()
+def evaluate(
+    team: Annotated[str, Argument(help=TEAM_HELP)],
+    against: Against = None,
+    matches: Annotated[int | None, Option(min=1, max=100_000, help="By default 100.")] = None,
+    league: League = None,
+    episodes: Episodes = None,
+    map_file: MapFile = None,
+    count: Count = None,
+    seed: Seed = 0,
+    as_json: Json = False,
+) -> None:
+    """Score a model or strategy on seeds that none trains on. It neither explores nor learns."""
+    from .sides import read_pilot
+
+    soccer = {"against": against, "matches": matches, "league": league}
+    rooms = {"episodes": episodes, "map_file": map_file, "count": count}
+    if pilot := read_pilot(team):
+        from .commands import navigation
+
+        navigation.evaluate(team, pilot, seed, as_json, **_given("navigation", rooms, soccer))
+    else:
+        from .commands.evaluate import evaluate
+
+        evaluate(team, seed, as_json, **_given("soccer", soccer, rooms))
 
 
 @app.command()
@@ -111,9 +179,8 @@ def rules(
 @app.command()
 def match(
     team: Annotated[
-        str | None, Argument(help=f"{TEAM_HELP} By default an untrained model.")
+        str | None, Argument(help=f"{TEAM_HELP} By default an untrained soccer team.")
     ] = None,
-    against: Against = "fixed",
     robots: Annotated[
         list[str] | None,
         Option(
@@ -121,22 +188,40 @@ def match(
             "serial port such as serial:///dev/ttyACM0 or COM3. Repeat it for more ports."
         ),
     ] = None,
-    minutes: Annotated[float, Option(min=0.01, max=120, help="Both halves together.")] = 10,
+    against: Against = None,
+    minutes: Annotated[
+        float | None, Option(min=0.01, max=120, help="Both halves together. By default 10.")
+    ] = None,
+    league: League = None,
+    episodes: Episodes = None,
+    map_file: MapFile = None,
+    count: Count = None,
     learn: Annotated[bool, Option(help="Whether our robots learn as they play.")] = True,
     keep: Annotated[Path | None, Option(help="A folder for each robot's final model.")] = None,
-    report: Annotated[Path | None, Option(help="An HTML file for the result and a replay.")] = None,
+    report: Report = None,
     real_time: Annotated[
         bool, Option("--real-time", help="Do not wait for the robots. Always so on serial ports.")
     ] = False,
-    league: League = None,
     seed: Seed = 0,
     as_json: Json = False,
 ) -> None:
-    """Play one match on the simulated pitch, each of our robots with a model of its own."""
-    from .commands.match import Fixture, play_match
+    """Play soccer or cross a room in the simulator, each robot with a model of its own."""
+    from .fleet import Fleet
+    from .sides import read_pilot
 
-    fixture = Fixture(team, against, robots or ["sim://"], league, minutes, learn, real_time, seed)
-    play_match(fixture, keep, report, as_json)
+    soccer = {"against": against, "minutes": minutes, "league": league}
+    rooms = {"episodes": episodes, "map_file": map_file, "count": count}
+    fleet = Fleet(robots or ["sim://"], learn, real_time, keep)
+    prepare_report(report)
+    if team and (pilot := read_pilot(team)):
+        from .commands import navigation
+
+        options = _given("navigation", rooms, soccer)
+        navigation.match(team, pilot, fleet, report, seed, as_json, **options)
+    else:
+        from .commands.match import play_match
+
+        play_match(team, fleet, report, seed, as_json, **_given("soccer", soccer, rooms))
 
 
 def main() -> None:

@@ -6,10 +6,12 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import TypeVar
 
 import serial
 
 from fieldmouse.fwnn import FuzzyQ
+from fieldmouse.lcs import Classifiers
 
 from .arm import micropython_command
 from .build import build_firmware
@@ -17,14 +19,31 @@ from .errors import UserError
 from .squad import open_port
 
 EXIT_TIMEOUT_S = 30
+MAIN = """
+from fieldmouse.emulated import serve
+from fieldmouse.{task}.robot import Robot
+from fieldmouse.{task} import {agent}
+from {module} import {learner}
+model = {learner}.load({path!r})
+serve(Robot, {agent}(model, {number}, learning={learning}))
+model.save({path!r})
+"""
+TASKS = {FuzzyQ: ("soccer", "Player", 96), Classifiers: ("navigation", "Navigator", 64)}  # heap, KB
+
+Model = TypeVar("Model", FuzzyQ, Classifiers)
 
 
 @contextmanager
-def _robot(folder: Path, model: Path, number: int, learning: bool) -> Iterator[serial.SerialBase]:
-    script = (
-        f"from fieldmouse.soccer.emulated import serve\nserve({str(model)!r}, {number}, {learning})"
-    )
-    command = micropython_command(folder, script)
+def _robot(model: Path, learner: type, number: int, learning: bool) -> Iterator[serial.SerialBase]:
+    task, agent, heap_kb = TASKS[learner]
+    names = {
+        "task": task,
+        "agent": agent,
+        "module": learner.__module__,
+        "learner": learner.__name__,
+    }
+    script = MAIN.format(path=str(model), number=number, learning=learning, **names)
+    command = micropython_command(model.parent, script, heap_kb)
     robot_end, host_end = os.openpty()
     os.set_blocking(robot_end, False)  # like a UART with no timeout
     port = open_port(os.ttyname(host_end))
@@ -47,7 +66,7 @@ def _robot(folder: Path, model: Path, number: int, learning: bool) -> Iterator[s
 
 
 @contextmanager
-def emulated_robots(nets: list[FuzzyQ], learning: bool) -> Iterator[Sequence[serial.SerialBase]]:
+def emulated_robots(nets: list[Model], learning: bool) -> Iterator[Sequence[serial.SerialBase]]:
     """Boot a robot with each model, and yield their ports. Then `nets` has what they learned."""
     with tempfile.TemporaryDirectory(prefix="fieldmouse-") as name:
         folder = Path(name)
@@ -58,8 +77,8 @@ def emulated_robots(nets: list[FuzzyQ], learning: bool) -> Iterator[Sequence[ser
         try:
             with ExitStack() as robots:
                 yield [
-                    robots.enter_context(_robot(folder, model, number, learning))
+                    robots.enter_context(_robot(model, type(nets[0]), number, learning))
                     for number, model in enumerate(models)
                 ]
         finally:
-            nets[:] = [FuzzyQ.load(model) for model in models]
+            nets[:] = [type(nets[0]).load(model) for model in models]

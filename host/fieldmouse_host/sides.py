@@ -1,11 +1,15 @@
-"""Turning what the user typed into a team and a league."""
+"""Turning what the user typed into a team and a league, or a navigator."""
 
 from collections.abc import Collection
 from pathlib import Path
 
 from fieldmouse.fwnn import FuzzyQ
+from fieldmouse.lcs import Classifiers
+from fieldmouse.modelfile import Reader
+from fieldmouse.navigation import Navigator
 from fieldmouse.soccer import Player
 from fieldmouse.soccer.player import read_label
+from fieldmouse_sim.navigation import evaluation as navigation
 from fieldmouse_sim.soccer.evaluation import Side
 from fieldmouse_sim.soccer.leagues import LEAGUES, League
 from fieldmouse_sim.soccer.strategies import STRATEGIES
@@ -25,13 +29,36 @@ def read_side(name: str) -> Side:
     if name in STRATEGIES:
         return name
     if not Path(name).exists():
-        raise UserError(f"{name!r} is neither a file nor a strategy ({', '.join(STRATEGIES)}).")
+        known = ", ".join((*STRATEGIES, *navigation.STRATEGIES))
+        raise UserError(f"{name!r} is neither a file nor a strategy ({known}).")
     net = FuzzyQ.load(name)
     try:
         Player(net, 0)
     except ValueError as fault:
         raise UserError(f"{name} cannot play: {fault}.") from None
     return net
+
+
+def read_model(path: Path) -> FuzzyQ | Classifiers:
+    with path.open("rb") as file:
+        kind = Reader(file, path).kind
+    return Classifiers.load(path) if kind == Classifiers.KIND else FuzzyQ.load(path)
+
+
+def read_pilot(name: str) -> navigation.Pilot | None:
+    """A navigation strategy or model, or None if the name is not one."""
+    if name in navigation.STRATEGIES:
+        return name
+    if name in STRATEGIES or not Path(name).exists():
+        return None
+    model = read_model(Path(name))
+    if isinstance(model, FuzzyQ):
+        return None
+    try:
+        Navigator(model)
+    except ValueError as fault:
+        raise UserError(f"{name} cannot navigate: {fault}.") from None
+    return model
 
 
 def league_name(*sides: Side, named: str | None = None) -> str:

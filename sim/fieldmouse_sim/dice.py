@@ -6,6 +6,9 @@ from fieldmouse.desktop import compiled
 
 U64 = np.uint64
 
+# Seeds for each purpose come from a stream of their own, so nothing that is judged was trained on.
+PLAYING, TRAINING, CHECKING, TUNING, SEEDING, CHOOSING = range(6)
+
 
 def first_state(*seed: int) -> int:
     return int(np.random.SeedSequence(seed).generate_state(1, U64)[0])

@@ -30,7 +30,7 @@ def trials_to_master(lcs: Classifiers, address_bits: int, seed: int, limit: int)
 
 
 class Maze:
-    """Rows of * for open, O for a wall and F for food. Edges wrap; the eight neighbours are seen."""
+    """Rows of * for open, O for a wall and F for food. Edges wrap; eight neighbours are seen."""
 
     def __init__(self, text: str) -> None:
         self.rows = text.split()

@@ -10,8 +10,10 @@ from checked_fieldmouse.link import Codec as CheckedCodec
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fieldmouse.link import START
-from fieldmouse.soccer import messages, scene
+from fieldmouse import robot as link
+from fieldmouse.link import START, Codec
+from fieldmouse.soccer import scene
+from fieldmouse.soccer.robot import LAYOUTS
 from fieldmouse_host.arm import micropython_command
 
 
@@ -34,8 +36,8 @@ def found_in(codec, data):
     return found
 
 
-def random_frames(count, kind=messages.WORLD):
-    random, codec = np.random.default_rng(0), messages.codec()
+def random_frames(count, kind=link.WORLD):
+    random, codec = np.random.default_rng(0), Codec(LAYOUTS)
     values = random.integers(-5000, 5000, (count, scene.WORLD_WORDS), np.int32)
     return [bytes(codec.encode(kind, i, row)) for i, row in enumerate(values)]
 
@@ -62,13 +64,13 @@ def test_every_frame_is_found_after_any_garbage_or_broken_frame(garbage):
     stream = b"".join(
         junk + frame[:30] + frame for junk, frame in zip(garbage, frames, strict=True)
     )
-    codec = CheckedCodec(messages.LAYOUTS)
+    codec = CheckedCodec(LAYOUTS)
     assert found_in(codec, stream) == [0, 1, 2, 3, 4]
     assert codec.rejected() >= 5
 
 
 def test_no_error_of_one_or_two_bits_gets_through():
-    (frame,), codec = random_frames(1), messages.codec()
+    (frame,), codec = random_frames(1), Codec(LAYOUTS)
     number = int.from_bytes(frame)
     for first, second in itertools.combinations_with_replacement(range(8 * len(frame)), 2):
         assert not found_in(codec, (number ^ (1 << first | 1 << second)).to_bytes(len(frame)))
@@ -83,20 +85,20 @@ def test_the_check_is_the_crc_that_the_manual_gives():
 
 
 def test_another_version_or_an_unknown_kind_is_counted_and_passed_over():
-    (frame,), codec = random_frames(1), messages.codec()
+    (frame,), codec = random_frames(1), Codec(LAYOUTS)
     assert found_in(codec, b"\x1e\xa2" + frame[2:] + b"\x1e\x9f" + frame[2:] + frame) == [0]
     assert codec.rejected() == 2
 
 
 def test_too_short_a_buffer_is_refused():
     with pytest.raises(ValueError, match="too few words"):
-        messages.codec().encode(messages.WORLD, 0, np.zeros(scene.WORLD_WORDS, np.int32), 1)
+        Codec(LAYOUTS).encode(link.WORLD, 0, np.zeros(scene.WORLD_WORDS, np.int32), 1)
 
 
 def test_a_frame_and_five_replies_fit_a_half_duplex_line_with_room_for_tags():
-    (world,), (report,) = random_frames(1), random_frames(1, messages.REPORT)
+    (world,), (report,) = random_frames(1), random_frames(1, link.REPORT)
     tag_bytes = 10
-    assert len(messages.LAYOUTS[messages.WORLD]) == scene.WORLD_WORDS
+    assert len(LAYOUTS[link.WORLD]) == scene.WORLD_WORDS
     assert 60 * 10 * (len(world) + 5 * len(report) + 6 * tag_bytes) <= 115_200
 
 
@@ -104,8 +106,9 @@ def test_arm_sends_and_reads_the_same_bytes(three_ways):
     three_ways("""
 from binascii import hexlify
 from fieldmouse.native import words
-from fieldmouse.soccer import messages
-codec, values = messages.codec(), words(40)
+from fieldmouse.link import Codec
+from fieldmouse.soccer.robot import LAYOUTS
+codec, values = Codec(LAYOUTS), words(40)
 for n in range(40):
     for i in range(40):
         values[i] = (n * 977 + i * 313) % 9000 - 4500

@@ -9,8 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fieldmouse import ONE
+from fieldmouse import robot as link
 from fieldmouse.fwnn import FuzzyQ
-from fieldmouse.soccer import REWARDS, Player, messages, scene
+from fieldmouse.soccer import REWARDS, Player, scene
+from fieldmouse.soccer.robot import LAYOUTS
 from support.scenes import arrange
 
 
@@ -139,10 +141,8 @@ def wire_values(width):
 
 @settings(max_examples=300)
 @given(
-    st.tuples(*map(wire_values, messages.LAYOUTS[messages.ARM])) | st.none(),
-    st.lists(
-        st.tuples(*map(wire_values, messages.LAYOUTS[messages.WORLD])), min_size=1, max_size=3
-    ),
+    st.tuples(*map(wire_values, LAYOUTS[link.ARM])) | st.none(),
+    st.lists(st.tuples(*map(wire_values, LAYOUTS[link.WORLD])), min_size=1, max_size=3),
     st.integers(0, 4),
     st.sampled_from(REWARDS),
     st.sampled_from([(1, 20), (4000, 20), (4000, 500), (1200, 68)]),

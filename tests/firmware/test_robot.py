@@ -4,9 +4,11 @@ import numpy as np
 import pytest
 
 from bench_board import record_match
+from fieldmouse import robot as link
 from fieldmouse.fwnn import FuzzyQ
-from fieldmouse.soccer import Player, messages, scene
-from fieldmouse.soccer.robot import Robot
+from fieldmouse.link import Codec
+from fieldmouse.soccer import Player, scene
+from fieldmouse.soccer.robot import LAYOUTS, Robot
 from support import checked
 from support.scenes import arrange
 
@@ -16,7 +18,7 @@ class Bench:
 
     def __init__(self, start_ms=0):
         self.now_ms, self.incoming, self.replies, self.wheels = start_ms, io.BytesIO(), [], None
-        self.codec, self.view = messages.codec(), arrange(np.zeros(scene.SCENE_WORDS, np.int32))
+        self.codec, self.view = Codec(LAYOUTS), arrange(np.zeros(scene.SCENE_WORDS, np.int32))
         self.robot = Robot(Player(FuzzyQ(7, 3, 5), 1, learning=False), self, self.motors)
 
     def readinto(self, chunk):
@@ -24,15 +26,15 @@ class Bench:
 
     def write(self, frame):
         assert self.codec.scan(frame, 0, len(frame)) > 0
-        report = np.zeros(messages.REPORT_WORDS, np.int32)
+        report = np.zeros(link.REPORT_WORDS, np.int32)
         self.codec.decode(report)
-        self.replies.append((self.codec.sequence(), report[messages.ARMED]))
+        self.replies.append((self.codec.sequence(), report[link.ARMED]))
 
     def motors(self, left, right):
         self.wheels = (left, right)
 
     def send(self, kind, sequence):
-        at = scene.PITCH if kind == messages.ARM else scene.WORLD
+        at = scene.PITCH if kind == link.ARM else scene.WORLD
         self.incoming = io.BytesIO(self.codec.encode(kind, sequence, self.view, at))
         self.wait(0)
 
@@ -41,8 +43,8 @@ class Bench:
         self.robot.poll(self.now_ms)
 
     def start(self, sequence=0):
-        self.send(messages.ARM, sequence)
-        self.send(messages.WORLD, sequence + 1)
+        self.send(link.ARM, sequence)
+        self.send(link.WORLD, sequence + 1)
         assert self.wheels != (0, 0)
         return self
 
@@ -50,7 +52,7 @@ class Bench:
 def test_it_boots_disarmed_and_says_so():
     bench = Bench()
     assert bench.wheels == (0, 0)
-    bench.send(messages.WORLD, 5)
+    bench.send(link.WORLD, 5)
     assert (bench.wheels, bench.replies) == ((0, 0), [(5, 0)])
 
 
@@ -61,28 +63,28 @@ def test_it_stops_when_commands_stop_and_later_disarms(start_ms):
     assert bench.wheels != (0, 0)
     bench.wait(1)
     assert bench.wheels == (0, 0)
-    bench.send(messages.WORLD, 10)
+    bench.send(link.WORLD, 10)
     assert bench.wheels != (0, 0)
     bench.wait(2000)
-    bench.send(messages.WORLD, 11)
+    bench.send(link.WORLD, 11)
     assert (bench.wheels, bench.replies[-1]) == ((0, 0), (11, 0))
 
 
 def test_stop_disarms_it():
     bench = Bench().start()
-    bench.send(messages.STOP, 0)
+    bench.send(link.STOP, 0)
     assert bench.wheels == (0, 0)
-    bench.send(messages.WORLD, 2)
+    bench.send(link.WORLD, 2)
     assert bench.wheels == (0, 0)
 
 
 def test_repeated_and_overtaken_frames_neither_play_nor_keep_it_moving():
     bench = Bench().start(2**14 - 2)
-    bench.send(messages.WORLD, 1)  # past the wrap
+    bench.send(link.WORLD, 1)  # past the wrap
     for stale in (1, 0, 2**14 - 1):
         bench.wait(50)
-        bench.send(messages.ARM, stale - 1)
-        bench.send(messages.WORLD, stale)
+        bench.send(link.ARM, stale - 1)
+        bench.send(link.WORLD, stale)
     assert (bench.wheels, bench.replies) == ((0, 0), [(2**14 - 1, 1), (1, 1)])
 
 

@@ -29,7 +29,7 @@ def test_evaluate_gives_every_statistic_and_leaves_the_model_alone(model):
 
 def test_interrupted_training_carries_on_to_the_same_bits(tmp_path):
     def train(name):
-        return ["train", "soccer", "-o", str(tmp_path / name), "--matches", "25", "--seed", "3"]
+        return ["train", "soccer", "-o", str(tmp_path / name), "--matches", "20", "--seed", "3"]
 
     first_try = subprocess.Popen([COMMAND, *train("cut.fm")], stderr=subprocess.PIPE, text=True)
     while not (tmp_path / "cut.fm.partial").exists():

@@ -6,10 +6,12 @@ from dataclasses import replace
 
 import pytest
 
+from fieldmouse import robot as link
 from fieldmouse.fwnn import FuzzyQ
-from fieldmouse.soccer import Player, messages
-from fieldmouse.soccer.robot import Robot
-from fieldmouse_host import matchplay
+from fieldmouse.link import Codec
+from fieldmouse.soccer import Player
+from fieldmouse.soccer.robot import LAYOUTS, Robot
+from fieldmouse_host import matchplay, relay
 from fieldmouse_host.errors import UserError
 from fieldmouse_host.squad import Squad
 from fieldmouse_sim.soccer.briefing import pitch_words
@@ -111,7 +113,7 @@ class Radio:
 def play_on(radio, seconds, real_time, each_second):
     league = replace(LEAGUES["vsss"], half_s=seconds / 2)
     match, record = Match(league, (None, "fixed"), 0), matchplay.Record()
-    with Squad([radio], 3, pitch_words(league)) as squad:
+    with Squad([radio], 3, LAYOUTS, pitch_words(league)) as squad:
         matchplay.play(match, record, squad, real_time, lambda: each_second(match))
     return record
 
@@ -148,9 +150,9 @@ def test_in_real_time_play_goes_on_and_a_silent_robots_body_stops():
 
 
 def test_a_port_with_no_robot_on_it_is_given_up(monkeypatch):
-    monkeypatch.setattr(matchplay, "GIVE_UP_FRAMES", 20)
+    monkeypatch.setattr(relay, "GIVE_UP_S", 0.3)
     radio = Radio()
     radio.robots.clear()
-    radio.replies += messages.codec().encode(messages.STOP, 0, Player(FuzzyQ(7, 1, 5), 0).scene)
+    radio.replies += Codec(LAYOUTS).encode(link.STOP, 0, Player(FuzzyQ(7, 1, 5), 0).scene)
     with pytest.raises(UserError, match="No robot answers"):
         play_on(radio, 4, True, print)

@@ -22,27 +22,36 @@ _INACCURATE_Q15 = const(3277)  # alpha, 0.1
 
 @micropython.viper
 def predict(rule: ptr32, sums: ptr32, head: ptr32, matched: ptr32, count: int) -> object:
-    """Write each action's prediction in Q20, and at 64 words on its weight, which is 0 for none.
+    """Write a pair for each action: its prediction in Q20, and its weight, which is 0 for none.
 
-    A prediction is the matching rules' mean by fitness. Rules past a total fitness of 7, where
-    about 1 is usual, are left out: that keeps its sum within 2**18 * 2**13.
+    A prediction is the matching rules' mean by fitness, of which a rule that is not settled and
+    accurate counts a sixteenth. Rules past a total fitness of 7, where about 1 is usual, are left
+    out: that keeps its sum within 2**18 * 2**13.
     """
     pool = int(rule)
-    actions = head[_ACTIONS]
+    first = int(sums)
     tolerance_q20 = head[_TOLERANCE_Q15] << 5
-    for action in range(actions):
-        sums[action] = sums[64 + action] = 0
-    for i in range(count):
-        rule = ptr32((matched[i] << 2) + pool)
-        action = rule[_TAG] & 63
-        if sums[64 + action] < _MAX_WEIGHT_Q10:
-            proven = rule[_ERROR_Q20] <= tolerance_q20 and rule[_TAG] >> 20 > _SETTLED
-            weight_q10 = (rule[_FITNESS_Q24] >> (14 if proven else 18)) + 1
-            sums[action] = (rule[_WORTH_Q20] >> 8) * weight_q10 + sums[action]
-            sums[64 + action] = sums[64 + action] + weight_q10
-    for action in range(actions):
-        if sums[64 + action]:
-            sums[action] = (sums[action] >> 1) // sums[64 + action] << 9
+    left = head[_ACTIONS]
+    while left:
+        left -= 1
+        sums = ptr32((left << 3) + first)
+        sums[0] = sums[1] = 0
+    while count:
+        count -= 1
+        rule = ptr32((matched[count] << 2) + pool)
+        sums = ptr32(((rule[_TAG] & 63) << 3) + first)
+        if (sums[1] - _MAX_WEIGHT_Q10) >> 31:
+            # The shift is 4 more if either difference is negative.
+            doubt = ((rule[_TAG] >> 20) - (_SETTLED + 1)) | (tolerance_q20 - rule[_ERROR_Q20])
+            weight_q10 = ((rule[_FITNESS_Q24] >> 14) >> ((doubt >> 31) & 4)) + 1
+            sums[0] = (rule[_WORTH_Q20] >> 8) * weight_q10 + sums[0]
+            sums[1] = sums[1] + weight_q10
+    left = head[_ACTIONS]
+    while left:
+        left -= 1
+        sums = ptr32((left << 3) + first)
+        if sums[1]:
+            sums[0] = (sums[0] >> 1) // sums[1] << 9
 
 
 @micropython.viper
@@ -102,7 +111,7 @@ def reward_accuracy(
     shift = 0
     while total_q15 >> (16 + shift):
         shift += 1
-    per_total_q30 = (1 << 30) // (total_q15 >> shift)
+    per_total_q30 = 0x3FFFFFFF // (total_q15 >> shift)
     for i in range(count):
         rule = ptr32((acting[i] << 2) + pool)
         miss = (((shares[i] >> shift) * per_total_q30) >> 6) - rule[_FITNESS_Q24]

@@ -11,9 +11,9 @@ CREDITS = ("strength", "accuracy")
 CROSSOVERS = ("uniform", "interval")
 _SHAPE = (("bits", 1, 30), ("actions", 1, 64), ("rules", 2, pool.COPIES_MASK))
 _MAX_WAIT = 10_000
-_LOWEST = (1, 1, 2) + (0,) * 8 + learner.LOWEST + (0,) * 9
+_LOWEST = (1, 1, 2) + (0,) * 8 + learner.LOWEST + (0,) * 11
 _HIGHEST = (30, 64, pool.COPIES_MASK, 1, 1, _MAX_WAIT) + (1 << 15,) * 5 + learner.HIGHEST
-_HIGHEST += (1 << 15,) * 3 + (pool.COPIES_MASK, 1 << 17, 1 << 22, (1 << 28) + 63, 1 << 20, 65599)
+_HIGHEST += (1 << 15,) * 5 + (pool.COPIES_MASK, 1 << 17, 1 << 22, (1 << 28) + 63, 1 << 20, 65599)
 
 
 def _allocate(head: object) -> object:
@@ -44,6 +44,8 @@ class Classifiers(Learner):
         "life_tax": pool.LIFE_TAX_Q15,
         "bid_tax": pool.BID_TAX_Q15,
         "risk": pool.RISK_Q15,
+        "novelty": pool.NOVELTY_Q15,
+        "repair": pool.REPAIR_Q15,
     }
 
     def __init__(
@@ -63,6 +65,8 @@ class Classifiers(Learner):
         life_tax: float = 1 / 32768,
         bid_tax: float = 0.01,
         risk: float = 0.1,
+        novelty: float = 1,
+        repair: float = 0,
         explore: float = 1,
         explore_final: float = 0.05,
         explore_steps: int = 50_000,
@@ -80,6 +84,7 @@ class Classifiers(Learner):
             self.buffers[1][at + pool.VALUE] = 1
         self.configure(gamma=gamma, rate=rate, tolerance=tolerance, wildcards=wildcards)
         self.configure(mutation=mutation, life_tax=life_tax, bid_tax=bid_tax, risk=risk)
+        self.configure(novelty=novelty, repair=repair)
         self.schedule(explore, explore_final, explore_steps)
         self.reseed(seed)
 

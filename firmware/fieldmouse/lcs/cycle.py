@@ -7,7 +7,7 @@ from ..fixed import clamp, scale
 from ..learner import count_step
 from ..native import const, micropython, object, ptr32
 from .accuracy import predict, reward_accuracy
-from .discovery import breed, cover, overdue
+from .discovery import breed, cover, overdue, repair
 from .merging import merge, trusted
 from .pool import match, roll
 from .sharing import adopt, offer
@@ -21,12 +21,14 @@ _DISCOVER_EVERY = const(5)
 _GAMMA_Q15 = const(6)
 _EXPLORE_Q29 = const(12)
 _STEPS = const(14)
+_NOVELTY_Q15 = const(19)
+_REPAIR_Q15 = const(20)
 _CARE = const(0)
 _VALUE = const(1)
 _TAG = const(2)
 _WORTH_Q20 = const(3)
 _WORTH_LIMIT_Q20 = const(64 << 20)
-_MAX_SET = const(64)
+_MAX_SET = const(48)
 
 # The episode, which starts with room for what a child inherits.
 _MATCHED = const(7)  # how many rules are in each list
@@ -53,16 +55,20 @@ def _appraise(lcs: object, message: int) -> int:
         auction(pool, scratch, matched, count, head[_ACTIONS])
     winner = -1
     untried = 0
-    for action in range(head[_ACTIONS]):
-        if not sums[64 + action]:
+    most = -(1 << 29)
+    action = head[_ACTIONS]
+    while action:
+        action -= 1
+        if not sums[2 * action + 1]:
             untried += 1
-        elif winner < 0 or sums[action] > sums[winner]:
+        elif not (sums[2 * action] - most) >> 31:  # within 2**30; the first of equals wins
             winner = action
+            most = sums[2 * action]
     episode[_UNTRIED] = untried
     episode[BEST_Q20] = 0
     if winner >= 0:
-        bidder = sums[64 + winner] - 1
-        episode[BEST_Q20] = sums[winner] if head[_BY_ACCURACY] else ptr32(pool)[bidder + _WORTH_Q20]
+        bidder = sums[2 * winner + 1] - 1
+        episode[BEST_Q20] = most if head[_BY_ACCURACY] else ptr32(pool)[bidder + _WORTH_Q20]
     return winner
 
 
@@ -75,18 +81,17 @@ def _gather(
     It goes round from member `start`, so that in a larger set every rule has its turn.
     """
     pool = int(rule)
+    action_bits = 0 if action < 0 else 63
     kept = 0
     left = count
     while left:
+        start = start - 1 if start else count - 1
         rule = ptr32((members[start] << 2) + pool)
-        if (action < 0 or rule[_TAG] & 63 == action) and rule[_CARE] & message == rule[_VALUE]:
+        if not ((rule[_TAG] ^ action) & action_bits or (rule[_CARE] & message) ^ rule[_VALUE]):
             chosen[kept] = members[start]
             kept += 1
             if kept == _MAX_SET:
                 break
-        start += 1
-        if start == count:
-            start = 0
         left -= 1
     return kept
 
@@ -97,6 +102,11 @@ def _credit(lcs: object, reward: int, future_q20: int) -> object:
     count = ptr32(episode_words)[_ACTING]
     target_q20 = (int(clamp(reward, -_MAX_REWARD, _MAX_REWARD)) << 8) + future_q20
     target_q20 = int(clamp(target_q20, -_WORTH_LIMIT_Q20, _WORTH_LIMIT_Q20 - 1))
+    if ptr32(head_words)[_REPAIR_Q15]:
+        count = int(repair(lcs, count, ptr32(episode_words)[_LAST_MESSAGE], target_q20))
+        ptr32(episode_words)[_ACTING] = count
+    if count == 0:
+        return None
     if ptr32(head_words)[_BY_ACCURACY]:
         reward_accuracy(pool, head_words, acting, count, target_q20, scratch)
     else:
@@ -109,18 +119,15 @@ def _upkeep(lcs: object, message: int) -> object:
     head_words, pool, episode_words, _, acting, _, _ = lcs
     head = ptr32(head_words)
     count = ptr32(episode_words)[_ACTING]
-    if head[_DISCOVER_EVERY] == 0:
-        return None
-    if int(overdue(pool, head_words, acting, count)):
+    if head[_DISCOVER_EVERY] and int(overdue(pool, head_words, acting, count)):
         breed(lcs, acting, count, message, episode_words)
     elif head[_STEPS] & 3 == 0:
         at = ptr32(acting)[((int(roll(lcs, 1)) >> 15) * count) >> 15]
         if int(trusted(pool, head_words, at)):
             merge(lcs, at)
-            offer(lcs, at)
+        offer(lcs, at)
     else:
         adopt(lcs)
-    return None
 
 
 @micropython.viper
@@ -129,9 +136,21 @@ def _settle(lcs: object, reward: int, future_q20: int, upkeep: int) -> object:
     episode = ptr32(lcs[2])
     if episode[_ACTING]:
         _credit(lcs, reward, future_q20)
-        if upkeep and ptr32(lcs[0])[_BY_ACCURACY]:
+        if upkeep and episode[_ACTING] and ptr32(lcs[0])[_BY_ACCURACY]:
             _upkeep(lcs, episode[_LAST_MESSAGE])
     episode[_ACTING] = 0
+
+
+@micropython.viper
+def _any_action(sums: ptr32, count: int, dice: int, offered: int) -> int:
+    """One of the `count` actions that some matching rule offers, or of those that none does."""
+    skip = ((dice & 0x7FFF) * count) >> 15
+    action = -1
+    while skip >= 0:
+        action += 1
+        if (1 if sums[2 * action + 1] else 0) == offered:
+            skip -= 1
+    return action
 
 
 @micropython.viper
@@ -150,16 +169,17 @@ def step(lcs: object, message: int, reward: int) -> int:
     sums = ptr32(scratch)
     action = int(_appraise(lcs, message))
     best_q20 = episode[BEST_Q20]
-    dice = int(roll(lcs, 1))  # this takes the first sum's place, but leaves the weights
-    if dice >> 15 < head[_EXPLORE_Q29] >> 14:
+    # Each of these takes the first prediction's place, and leaves the weights.
+    novel = int(roll(lcs, 1)) >> 15 < head[_NOVELTY_Q15]
+    dice = int(roll(lcs, 1))
+    untried = episode[_UNTRIED]
+    if action < 0 or (novel and untried and best_q20 < 0):  # anything beats a sure penalty
+        action = int(_any_action(scratch, untried, dice, 0))
+    elif dice >> 15 < head[_EXPLORE_Q29] >> 14:
         action = ((dice & 0x7FFF) * head[_ACTIONS]) >> 15
-    elif episode[_UNTRIED] and (action < 0 or best_q20 < 0):  # anything beats a sure penalty
-        skip = ((dice & 0x7FFF) * episode[_UNTRIED]) >> 15
-        action = 0
-        while sums[64 + action] or skip:
-            skip -= 0 if sums[64 + action] else 1
-            action += 1
-    offered = sums[64 + action]
+        if not novel:
+            action = int(_any_action(scratch, head[_ACTIONS] - untried, dice, 1))
+    offered = sums[2 * action + 1]
     _settle(lcs, reward, scale(best_q20, head[_GAMMA_Q15]), offered)
 
     count = episode[_MATCHED]

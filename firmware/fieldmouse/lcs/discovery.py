@@ -1,7 +1,7 @@
-"""New rules: covering, and the genetic algorithm that both kinds of credit share."""
+"""New rules: covering, repair, and the genetic algorithm that both kinds of credit share."""
 
 from ..native import const, micropython, object, ptr32
-from .pool import find, insert, roll, vacate
+from .pool import find, insert, roll, specified, vacate
 
 # From pool.py.
 _BITS = const(0)
@@ -14,7 +14,8 @@ _TOLERANCE_Q15 = const(8)
 _WILDCARD_Q15 = const(9)
 _MUTATION_Q15 = const(10)
 _STEPS = const(14)
-_MEMBERS = const(19)
+_REPAIR_Q15 = const(20)
+_MEMBERS = const(21)
 _CARE = const(0)
 _VALUE = const(1)
 _TAG = const(2)
@@ -22,6 +23,7 @@ _WORTH_Q20 = const(3)
 _ERROR_Q20 = const(4)
 _FITNESS_Q24 = const(5)
 _NICHE = const(6)
+_SPECIFIED = const(4)
 _COPIES_MASK = const(0x3FFF)
 _SETTLED = const(12)
 
@@ -169,7 +171,7 @@ def breed(lcs: object, members: object, count: int, message: int, family: object
     crossing = dice[0] >> 15 < _CROSSOVER_Q15
     alpha_q15 = (dice[0] & 0x7FFF) >> 1
     for child in range(2):
-        last = int(roll(lcs, 2 * bits + 1))
+        last = int(roll(lcs, 2 * bits + 1 if head[_BY_INTERVALS] else bits + 1))
         care = father_care if child else mother_care
         value = father_value if child else mother_value
         action = father_action if child else mother_action
@@ -194,3 +196,32 @@ def breed(lcs: object, members: object, count: int, message: int, family: object
         if last >> 18 < head[_MUTATION_Q15]:  # a condition that suits one action often suits all
             action = ((last & 0x7FFF) * head[_ACTIONS]) >> 15
         _admit(lcs, care, value, action, mother, father, family)
+
+
+@micropython.viper
+def repair(lcs: object, count: int, message: int, target_q20: int) -> int:
+    """If one of the acting rules, drawn at random, promised far too much, stop it matching this
+    message: a # where the message has a 1 becomes 0. Returns how many rules are still acting.
+
+    This suits messages in which a 1 means that something is there.
+    """
+    head = ptr32(lcs[0])
+    pool = ptr32(lcs[1])
+    acting = ptr32(lcs[4])
+    dice = int(roll(lcs, 1))
+    drawn = ((dice & 0x7FFF) * count) >> 15
+    at = acting[drawn]
+    suspects = message & (pool[at + _CARE] ^ 0x3FFFFFFF)
+    shortfall_q20 = pool[at + _WORTH_Q20] - target_q20
+    if not suspects or shortfall_q20 <= head[_REPAIR_Q15] << 5 or pool[at + _TAG] >> 20 < 2:
+        return count
+    for _ in range(((dice >> 15) * int(specified(suspects))) >> 15):
+        suspects &= suspects - 1
+    care = pool[at + _CARE] | (suspects & -suspects)
+    if int(find(lcs[1], care, pool[at + _VALUE], pool[at + _TAG] & 63, head[_CAPACITY])) >= 0:
+        return count
+    pool[at + _CARE] = care
+    if not head[_BY_ACCURACY]:
+        pool[at + _SPECIFIED] = pool[at + _SPECIFIED] + 1
+    acting[drawn] = acting[count - 1]
+    return count - 1

@@ -7,7 +7,7 @@ from .pool import find, vacate
 _CAPACITY = const(2)
 _BY_ACCURACY = const(3)
 _TOLERANCE_Q15 = const(8)
-_MEMBERS = const(19)
+_MEMBERS = const(21)
 _CARE = const(0)
 _VALUE = const(1)
 _TAG = const(2)

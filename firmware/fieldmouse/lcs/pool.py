@@ -34,13 +34,15 @@ RANDOM = const(15)
 LIFE_TAX_Q15 = const(16)
 BID_TAX_Q15 = const(17)
 RISK_Q15 = const(18)
-MEMBERS = const(19)  # the rules' copies, which never pass the capacity
-HAND = const(20)  # the word where culling goes on from,
-PASSED_VOTES = const(21)  # and how many of that rule's votes it has passed
-MEAN_VOTE_Q6 = const(22)  # running means over the rules that the hand has passed
-MEAN_COPIES_Q6 = const(23)
-MEAN_FITNESS_Q16 = const(24)
-HEAD_WORDS = const(25)
+NOVELTY_Q15 = const(19)
+REPAIR_Q15 = const(20)
+MEMBERS = const(21)  # the rules' copies, which never pass the capacity
+HAND = const(22)  # the word where culling goes on from,
+PASSED_VOTES = const(23)  # and how many of that rule's votes it has passed
+MEAN_VOTE_Q6 = const(24)  # running means over the rules that the hand has passed
+MEAN_COPIES_Q6 = const(25)
+MEAN_FITNESS_Q16 = const(26)
+HEAD_WORDS = const(27)
 
 # A rule. It matches if message & care == value. An empty place has care 0 and value 1.
 CARE = const(0)
@@ -60,7 +62,7 @@ ONE_EXPERIENCE = const(1 << 20)
 MAX_EXPERIENCE = const(1023)
 SETTLED = const(12)  # the experience from which a rule's figures are believed
 WORTH_LIMIT_Q20 = const(64 << 20)
-MAX_SET = const(64)
+MAX_SET = const(48)
 SCRATCH_WORDS = const(128)
 _CULL_STRIDE = const(8)
 
@@ -68,13 +70,14 @@ _CULL_STRIDE = const(8)
 @micropython.viper
 def match(rule: ptr32, message: int, matched: ptr32, capacity: int) -> int:
     """List the rules that match, and return how many do."""
-    first = rule
+    first = int(rule)
+    end = capacity * RULE_WORDS
     count = 0
     while True:
         while (rule[CARE] & message) ^ rule[VALUE]:
             rule = ptr32(int(rule) + 4 * RULE_WORDS)
-        at = (int(rule) - int(first)) >> 2
-        if at == capacity * RULE_WORDS:
+        at = (int(rule) - first) >> 2
+        if not at ^ end:
             return count
         matched[count] = at
         count += 1
@@ -93,12 +96,16 @@ def roll(lcs: object, count: int) -> int:
 def find(rule: ptr32, care: int, value: int, action: int, capacity: int) -> int:
     """Where that very rule is, or -1."""
     first = rule
-    while capacity:
-        if not (rule[CARE] ^ care) and rule[VALUE] == value and rule[TAG] & 63 == action:
-            return (int(rule) - int(first)) >> 2
+    end = capacity * RULE_WORDS
+    first[end + CARE] = care  # so that the inner loop needs no count
+    while True:
+        while rule[CARE] ^ care:
+            rule = ptr32(int(rule) + 4 * RULE_WORDS)
+        at = (int(rule) - int(first)) >> 2
+        if at == end or (rule[VALUE] == value and rule[TAG] & 63 == action):
+            first[end + CARE] = 0
+            return -1 if at == end else at
         rule = ptr32(int(rule) + 4 * RULE_WORDS)
-        capacity -= 1
-    return -1
 
 
 @micropython.viper
@@ -110,7 +117,7 @@ def vacate(pool: ptr32, at: int) -> object:
 
 @micropython.viper
 def _weakest(pool: ptr32, head: ptr32) -> int:
-    """Of the next 24 rules under the hand, so the pool's strongest always survives."""
+    """Of the next 8 rules under the hand, so the pool's strongest always survives."""
     at = head[HAND]
     weakest = -1
     seen = 0
@@ -130,18 +137,17 @@ def _weakest(pool: ptr32, head: ptr32) -> int:
 def _outvoted(pool: ptr32, head: ptr32) -> int:
     """Wilson's roulette, by the size of a rule's niche and more so if it is unfit, in bounded time.
 
-    A hand goes round the pool, and stops each time that it has passed 24 rules' worth of votes. So
+    A hand goes round the pool, and stops each time that it has passed 8 rules' worth of votes. So
     a rule is chosen as often as its votes say, though no call looks at more than 64.
     """
     at = head[HAND]
-    chosen = at
+    chosen = most = 0
     needed = _CULL_STRIDE * (head[MEAN_VOTE_Q6] >> 6) + head[PASSED_VOTES] + 1  # under 2**28
     head[PASSED_VOTES] = 0
     seen = 0
     for _ in range(head[CAPACITY]):
         copies = (pool[at + TAG] >> 6) & COPIES_MASK
         if copies:
-            chosen = at
             vote = (((pool[at + NICHE] & 0xFFFF) * copies) >> 4) + 1  # the product is under 2**30
             if vote > 1 << 14:
                 vote = 1 << 14
@@ -157,6 +163,9 @@ def _outvoted(pool: ptr32, head: ptr32) -> int:
             head[MEAN_FITNESS_Q16] = (
                 fitness_q16 - (fitness_q16 >> 6) + (pool[at + FITNESS_Q24] >> 14)
             )
+            if vote > most or vote >= needed:  # the most voted for, if the hand does not stop
+                chosen = at
+                most = vote
             if vote >= needed:
                 head[PASSED_VOTES] = needed
                 break
@@ -170,8 +179,8 @@ def _outvoted(pool: ptr32, head: ptr32) -> int:
 
 
 @micropython.viper
-def cull(lcs: object) -> object:
-    """Remove one copy of a rule."""
+def cull(lcs: object) -> int:
+    """Remove one copy of a rule, and return its place."""
     head = ptr32(lcs[0])
     pool = ptr32(lcs[1])
     at = int(_outvoted(lcs[1], lcs[0]) if head[BY_ACCURACY] else _weakest(lcs[1], lcs[0]))
@@ -180,6 +189,7 @@ def cull(lcs: object) -> object:
     if not (pool[at + TAG] >> 6) & COPIES_MASK:
         vacate(lcs[1], at)
         head[PASSED_VOTES] = 0
+    return at
 
 
 @micropython.viper
@@ -213,13 +223,12 @@ def insert(
     at = int(find(lcs[1], care, value, action, head[CAPACITY]))
     if at >= 0 and not head[BY_ACCURACY]:
         return at
-    if head[MEMBERS] == head[CAPACITY]:
-        cull(lcs)
+    culled = int(cull(lcs)) if head[MEMBERS] == head[CAPACITY] else 0
     head[MEMBERS] = head[MEMBERS] + 1
     if at >= 0 and pool[at + TAG]:
         pool[at + TAG] = pool[at + TAG] + ONE_COPY
         return at
-    at = int(_vacancy(lcs[1]))
+    at = int(_vacancy(lcs[1])) if pool[culled + TAG] else culled
     pool[at + CARE] = care
     pool[at + VALUE] = value
     pool[at + TAG] = ONE_COPY | action

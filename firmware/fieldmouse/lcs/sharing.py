@@ -6,7 +6,7 @@ count of rules offered so far, the latest one, and a queue of those that wait fo
 
 from ..fixed import clamp
 from ..native import const, micropython, object, ptr32
-from .pool import find, insert
+from .pool import insert
 
 # From pool.py.
 _BITS = const(0)
@@ -17,6 +17,7 @@ _VALUE = const(1)
 _TAG = const(2)
 _WORTH_Q20 = const(3)
 _ERROR_Q20 = const(4)
+_RULE_WORDS = const(7)
 
 SHARED_WORDS = const(5)
 OFFERS = const(0)  # modulo 2**14
@@ -27,24 +28,29 @@ _QUEUE = const(8)
 _QUEUE_RULES = const(16)
 MAIL_WORDS = const(88)
 
+_PROVEN = const(100)
 _GUEST_FITNESS_Q24 = const(1 << 21)
 
 
 @micropython.viper
 def offer(lcs: object, at: int) -> object:
+    """Offer a rule that has paid its way for long enough."""
     pool = ptr32(lcs[1])
     mail = ptr32(lcs[6])
+    if pool[at + _TAG] >> 20 < _PROVEN or pool[at + _WORTH_Q20] <= 0:
+        return None
     mail[OFFERS] = (mail[OFFERS] + 1) & 0x3FFF
     mail[OFFERED] = pool[at + _CARE]
     mail[OFFERED + 1] = pool[at + _VALUE]
     mail[OFFERED + 2] = pool[at + _TAG] & 63
     mail[OFFERED + 3] = pool[at + _WORTH_Q20] >> 8
     mail[OFFERED + 4] = pool[at + _ERROR_Q20] >> 8
+    return None
 
 
 @micropython.viper
 def receive(lcs: object, words: object, at: int) -> object:
-    """Queue the shared rule at word `at`, if it fits this learner. A full queue drops its oldest."""
+    """Queue the shared rule at word `at`, if it fits us. A full queue drops its oldest."""
     head = ptr32(lcs[0])
     mail = ptr32(lcs[6])
     rule = ptr32(words)
@@ -64,14 +70,31 @@ def receive(lcs: object, words: object, at: int) -> object:
 
 
 @micropython.viper
+def _covers_any(rule: ptr32, care: int, value: int, action: int, capacity: int) -> int:
+    while capacity:
+        if (
+            not (
+                (rule[_CARE] & care) ^ care
+                | (rule[_VALUE] & care) ^ value
+                | (rule[_TAG] & 63) ^ action
+            )
+            and rule[_TAG]
+        ):
+            return 1
+        rule = ptr32(int(rule) + 4 * _RULE_WORDS)
+        capacity -= 1
+    return 0
+
+
+@micropython.viper
 def adopt(lcs: object) -> object:
-    """Take the oldest waiting rule into the pool, unless it is there already."""
+    """Take the oldest waiting rule into the pool, unless it covers one that is there already."""
     mail = ptr32(lcs[6])
     if mail[_WAITING]:
         at = _QUEUE + mail[_FIRST] * SHARED_WORDS
         mail[_FIRST] = (mail[_FIRST] + 1) & (_QUEUE_RULES - 1)
         mail[_WAITING] = mail[_WAITING] - 1
         care, value, action = mail[at], mail[at + 1], mail[at + 2]
-        if int(find(lcs[1], care, value, action, ptr32(lcs[0])[_CAPACITY])) < 0:
+        if not int(_covers_any(lcs[1], care, value, action, ptr32(lcs[0])[_CAPACITY])):
             worth_q20, error_q20 = mail[at + 3] << 8, mail[at + 4] << 8
             insert(lcs, care, value, action, worth_q20, error_q20, _GUEST_FITNESS_Q24)

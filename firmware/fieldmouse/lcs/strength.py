@@ -23,21 +23,25 @@ _TAX_ROUND = const(32)
 
 @micropython.viper
 def auction(rule: ptr32, bids: ptr32, matched: ptr32, count: int, actions: int) -> object:
-    """Write each action's highest bid, and at 64 words on 1 + where its bidder is, or 0 for none.
+    """Write a pair for each action: its highest bid, and 1 + where the bidder is, or 0 for none.
 
     A bid is a strength times the count of symbols that are not #, in Q15, so it is under 2**26.
     The constant factors of equation 7 do not change who wins.
     """
     pool = int(rule)
-    for action in range(actions):
-        bids[64 + action] = 0
-    for i in range(count):
-        rule = ptr32((matched[i] << 2) + pool)
-        action = rule[_TAG] & 63
+    first = int(bids)
+    while actions:
+        actions -= 1
+        ptr32((actions << 3) + first)[1] = 0
+    while count:
+        count -= 1
+        at = matched[count]
+        rule = ptr32((at << 2) + pool)
+        bids = ptr32(((rule[_TAG] & 63) << 3) + first)
         bid_q15 = (rule[_WORTH_Q20] >> 5) * rule[_SPECIFIED]
-        if bid_q15 > bids[action] or not bids[64 + action]:
-            bids[action] = bid_q15
-            bids[64 + action] = matched[i] + 1
+        if not bids[1] or (bids[0] - bid_q15) >> 31:
+            bids[0] = bid_q15
+            bids[1] = at + 1
 
 
 @micropython.viper
@@ -45,8 +49,9 @@ def tax_bidders(rule: ptr32, head: ptr32, matched: ptr32, count: int) -> object:
     """Every matching rule pays the bid tax on its bid, whether or not it wins."""
     pool = int(rule)
     per_symbol_q20 = ((head[_BID_TAX_Q15] * head[_RISK_Q15]) >> 10) // head[_BITS]
-    for i in range(count):
-        rule = ptr32((matched[i] << 2) + pool)
+    while count:
+        count -= 1
+        rule = ptr32((matched[count] << 2) + pool)
         tax_q20 = rule[_SPECIFIED] * per_symbol_q20  # at most 1
         high = (rule[_WORTH_Q20] >> 16) * tax_q20  # within 2**30, as is the next product
         low = ((rule[_WORTH_Q20] >> 6) & 1023) * tax_q20

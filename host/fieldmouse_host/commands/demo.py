@@ -4,16 +4,17 @@ from pathlib import Path
 from typing import Any
 
 from fieldmouse.fwnn import FuzzyQ
+from fieldmouse_sim.dice import CHECKING
 from fieldmouse_sim.soccer.evaluation import Side, field, play_matches, summarise
 from fieldmouse_sim.soccer.leagues import LEAGUES
-from fieldmouse_sim.soccer.match import CHECKING, Match, Result
+from fieldmouse_sim.soccer.match import Match, Result
 from fieldmouse_sim.soccer.training import Plan, played, untrained
 
 from .. import matchplay
 from ..report import sections, write_report
 from ..rules import read_rules
 from ..terminal import describe_score, progress, show, tracked
-from .train import make_plan, training
+from .train import chosen, make_plan, training
 
 OPPONENT = "fixed"
 UNTRAINED = "always:shoot"  # how a model with equal values plays
@@ -55,6 +56,7 @@ def demo(folder: Path, as_json: bool, **options: Any) -> None:
     model, report = _free_names(folder)
     net = untrained(plan)
     stages = _train_in_stages(net, plan)
+    net = chosen(net, plan)
     net.save(model)
 
     def judge(side: Side, title: str) -> dict[str, Any]:

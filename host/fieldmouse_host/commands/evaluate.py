@@ -6,7 +6,12 @@ from ..terminal import describe_score, show, tracked
 
 
 def evaluate(
-    team: str, against: str, matches: int, league: str | None, seed: int, as_json: bool
+    team: str,
+    seed: int,
+    as_json: bool,
+    against: str = "fixed",
+    matches: int = 100,
+    league: str | None = None,
 ) -> None:
     ours, theirs = read_side(team), read_side(against)
     league = league_name(ours, theirs, named=league)

@@ -1,14 +1,29 @@
 from dataclasses import asdict
 from pathlib import Path
 
-from fieldmouse.fwnn import FuzzyQ
+from fieldmouse.lcs import Classifiers
 
+from ..classifier_rules import describe_rules
 from ..rules import read_rules
+from ..sides import read_model
 from ..terminal import show
 
 
 def print_rules(model: Path, top: int, as_json: bool) -> None:
-    net = FuzzyQ.load(model)
+    net = read_model(model)
+    if isinstance(net, Classifiers):
+        described = describe_rules(net)
+        shown = described[: top or None]
+        heading = (
+            f"{len(shown)} of {len(described)} rules, the most worthwhile of the settled first:"
+        )
+        show(
+            as_json,
+            {"total": len(described), "rules": shown},
+            heading,
+            *(rule["text"] for rule in shown),
+        )
+        return
     rules = read_rules(net, top or None)
     total = net.terms**net.inputs
     if not rules:

@@ -1,4 +1,3 @@
-import sys
 from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
@@ -9,9 +8,18 @@ from fieldmouse.soccer import REWARDS
 from fieldmouse_sim.soccer.leagues import LEAGUES
 from fieldmouse_sim.soccer.match import Result
 from fieldmouse_sim.soccer.strategies import STRATEGIES
-from fieldmouse_sim.soccer.training import Plan, follows, played, train, untrained
+from fieldmouse_sim.soccer.training import (
+    Plan,
+    best_of,
+    finalists,
+    follows,
+    played,
+    train,
+    untrained,
+)
 
 from ..errors import UserError
+from ..outputs import resumable
 from ..sides import one_of
 from ..terminal import show, tracked
 
@@ -33,29 +41,24 @@ def training(net: FuzzyQ, plan: Plan) -> Iterator[Result]:
     return tracked(train(net, plan), "Training", plan.matches, played(net))
 
 
+def chosen(net: FuzzyQ, plan: Plan) -> FuzzyQ:
+    return best_of(tracked(finalists(net, plan), "Choosing", plan.finalists))
+
+
 def train_soccer(plan: Plan, output: Path, freeze: bool, force: bool, as_json: bool) -> None:
-    if output.is_dir():
-        raise UserError(f"{output} is a folder. Name the model file to write.")
-    if output.exists() and not force:
-        raise UserError(f"{output} exists. Choose another name, or replace it with --force.")
-    checkpoint = output.with_name(f"{output.name}.partial")
-    net = FuzzyQ.load(checkpoint) if checkpoint.exists() else untrained(plan)
-    if not follows(net, plan):
-        raise UserError(
-            f"{checkpoint} is unfinished training with other options: {net.label.decode()}\n"
-            "Repeat those to carry on, or delete it to start afresh."
-        )
-    output.parent.mkdir(parents=True, exist_ok=True)
-    try:
+    with resumable(output, force) as partial:
+        net = FuzzyQ.load(partial) if partial.exists() else untrained(plan)
+        if not follows(net, plan):
+            raise UserError(
+                f"{partial} is unfinished training with other options: {net.label.decode()}\n"
+                "Repeat those to carry on, or delete it to start afresh."
+            )
         for _ in training(net, plan):
-            net.save(checkpoint)
-    except KeyboardInterrupt:
-        print("Stopped. The same command carries on from here.", file=sys.stderr)
-        raise
-    steps = net.steps
-    if freeze:
-        net.freeze()
-    net.save(output)
-    checkpoint.unlink()
+            net.save(partial)
+        net = chosen(net, plan)
+        steps = net.steps
+        if freeze:
+            net.freeze()
+        net.save(output)
     facts = {"model": str(output), "steps": steps, **asdict(plan)}
     show(as_json, facts, f"Wrote {output}, after {plan.matches} matches and {steps:,} decisions.")

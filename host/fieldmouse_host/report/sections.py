@@ -1,7 +1,6 @@
-"""The parts of a report, each as HTML. Every name that passes through here is escaped."""
+"""The parts of a soccer report, each as HTML. Every name that passes through here is escaped."""
 
 import base64
-import io
 import json
 from dataclasses import asdict
 from html import escape
@@ -18,6 +17,7 @@ from fieldmouse_sim.soccer.referee import CALLS
 from ..matchplay import SNAPSHOT_EVERY_FRAMES
 from ..rules import Rule
 from . import asset
+from .plots import BLUE, as_image, new_figure
 
 SCORE_COLUMNS = (
     ("wins", "Won", "d"),
@@ -47,27 +47,22 @@ def scores(against: str, teams: dict[str, dict[str, Any]]) -> str:
 
 
 def learning_curves(stages: dict[int, list[Result]]) -> str:
-    from matplotlib.figure import Figure  # slow to import, and most reports have no plot
-
     curves = {
         "Goal difference": lambda result: result.goals_for - result.goals_against,
         "Possession, %": lambda result: 100 * result.possession,
         "Ball in their half, %": lambda result: 100 * result.opponent_half,
     }
-    figure = Figure(figsize=(10, 2.8), layout="constrained")
+    figure = new_figure(2.8)
     for axes, (title, measure) in zip(figure.subplots(1, 3), curves.items(), strict=True):
         figures = np.array([list(map(measure, results)) for results in stages.values()])
         axes.axhline(50 if "%" in title else 0, color="0.75", linewidth=1)
-        axes.plot(list(stages), figures, ".", color="#2563c9", alpha=0.2)
-        axes.plot(list(stages), figures.mean(axis=1), color="#2563c9")
+        axes.plot(list(stages), figures, ".", color=BLUE, alpha=0.2)
+        axes.plot(list(stages), figures.mean(axis=1), color=BLUE)
         axes.set(title=title, xlabel="training matches")
         axes.spines[["top", "right"]].set_visible(False)
-    drawing = io.BytesIO()
-    figure.savefig(drawing, format="svg")
     return (
         "<h2>Learning</h2><p>Test matches after each stage of training, and their mean."
-        f'<p><img alt="Learning curves: {"; ".join(curves)}" '
-        f'src="data:image/svg+xml;base64,{base64.b64encode(drawing.getvalue()).decode()}">'
+        + as_image(figure, "; ".join(curves))
     )
 
 

@@ -9,11 +9,11 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from fieldmouse.fwnn import FuzzyQ
-from fieldmouse.soccer import SKILLS
+from fieldmouse.soccer import SKILLS, Player
 
+from ..dice import CHECKING, PLAYING
 from .leagues import FRAME_HZ, League
-from .match import CHECKING, PLAYING, Match, Result, Team
-from .teams import sharing_team
+from .match import Match, Result, Team
 
 Side: TypeAlias = FuzzyQ | str
 MEANS = (
@@ -24,6 +24,11 @@ MEANS = (
     "opponent_half",
     "action_errors",
 )
+
+
+def sharing_team(net: FuzzyQ, league: League, learning: bool) -> list[Player]:
+    """Players who all use the one model, and teach it if they learn."""
+    return [Player(net.partner(), number, learning=learning) for number in range(league.robots)]
 
 
 def field(side: Side, league: League) -> Team:

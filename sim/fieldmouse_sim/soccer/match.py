@@ -11,7 +11,7 @@ from fieldmouse.fwnn import FuzzyQ
 from fieldmouse.soccer import SKILLS, Player, scene
 from fieldmouse.soccer.inputs import INPUTS
 
-from ..dice import first_state
+from ..dice import PLAYING, first_state
 from ..records import blank
 from . import game
 from .briefing import pitch_words
@@ -23,8 +23,6 @@ from .strategies import PERIOD_FRAMES, STRATEGIES, TABLES
 # A built-in strategy's name, players in number order, or None for robots moved from outside.
 Team: TypeAlias = str | Sequence[Player] | None
 
-# Seeds for each purpose come from a stream of their own, so no judged match was ever trained on.
-PLAYING, TRAINING, CHECKING, TUNING = range(4)
 DEFAULT_OPTICS = Optics()
 
 # A built-in strategy's players take their pace from this model's label, and never ask it to choose.

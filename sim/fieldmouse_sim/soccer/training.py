@@ -1,7 +1,9 @@
 """Training a team: its robots share one model, and learn with the firmware's own code."""
 
+import copy
+import itertools
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
 
 from fieldmouse.fwnn import FuzzyQ
@@ -9,14 +11,16 @@ from fieldmouse.soccer import REWARDS, SKILLS
 from fieldmouse.soccer.inputs import INPUTS
 from fieldmouse.soccer.player import DEFAULT_PERIOD_FRAMES, read_label
 
+from ..dice import CHOOSING, TRAINING
+from .evaluation import play_matches, sharing_team
 from .leagues import LEAGUES
-from .match import TRAINING, Match, Result
-from .teams import sharing_team
+from .match import Match, Result
 
 # From the first match to the last. Plenty of exploring keeps every action's values up to date:
 # they differ by little, and a stale one wins by mistake.
 RATES = (0.3, 0.01)
 EXPLORING = (0.6, 0.4)
+FINALS_RATE, MATCHES_APART, TRIAL_MATCHES = 0.04, 8, 16
 # What a trained model goes on to learn with in real matches.
 MATCH_RATE = 0.01
 MATCH_EXPLORING = 0.03
@@ -32,6 +36,10 @@ class Plan:
     period_frames: int = DEFAULT_PERIOD_FRAMES
     matches: int = 300
     seed: int = 0
+
+    @property
+    def finalists(self) -> int:
+        return min(1 + self.matches // 40, 12)
 
 
 def _label(net: FuzzyQ, plan: Plan, played: int) -> None:
@@ -62,22 +70,51 @@ def follows(net: FuzzyQ, plan: Plan) -> bool:
     return read_label(net) | {"played": 0} == read_label(untrained(plan))
 
 
+def _practise(net: FuzzyQ, plan: Plan, number: int, rate: float, exploring: float) -> Result:
+    league = LEAGUES[plan.league]
+    net.configure(rate=rate)
+    net.schedule(exploring, exploring)
+    teams = sharing_team(net, league, learning=True), plan.against[number % len(plan.against)]
+    match = Match(league, teams, (plan.seed << 32) + number, stream=TRAINING)
+    match.run()
+    net.configure(rate=MATCH_RATE)
+    net.schedule(MATCH_EXPLORING, MATCH_EXPLORING)
+    return match.result()
+
+
 def train(net: FuzzyQ, plan: Plan) -> Iterator[Result]:
     """Play the plan's remaining matches, yielding after each.
 
     A model that is saved between two of them goes on to the same bits as one that never stopped.
     """
-    league = LEAGUES[plan.league]
     for number in range(played(net), plan.matches):
         progress = number / plan.matches
         rate, exploring = (first * (last / first) ** progress for first, last in (RATES, EXPLORING))
-        net.configure(rate=rate)
-        net.schedule(exploring, exploring)
-        opponent = plan.against[number % len(plan.against)]
-        team = sharing_team(net, league, learning=True)
-        match = Match(league, (team, opponent), (plan.seed << 32) + number, stream=TRAINING)
-        match.run()
-        net.configure(rate=MATCH_RATE)
-        net.schedule(MATCH_EXPLORING, MATCH_EXPLORING)
+        result = _practise(net, plan, number, rate, exploring)
         _label(net, plan, number + 1)
-        yield match.result()
+        yield result
+
+
+def finalists(net: FuzzyQ, plan: Plan) -> Iterator[tuple[int, FuzzyQ]]:
+    """Versions of a trained model, a few more matches apart, with their goal difference in trials.
+
+    Near-equal values make a team that never explores a matter of luck: one wrong choice at a
+    kick-off is made at every kick-off. So the model to keep is the best of these.
+    """
+    net = copy.deepcopy(net)
+    numbers = itertools.count(plan.matches)
+    for _ in range(plan.finalists):
+        trials = (
+            result
+            for opponent in plan.against
+            for result in play_matches(
+                net, opponent, LEAGUES[plan.league], TRIAL_MATCHES, plan.seed, CHOOSING
+            )
+        )
+        yield sum(result.goals_for - result.goals_against for result in trials), copy.deepcopy(net)
+        for number in itertools.islice(numbers, MATCHES_APART):
+            _practise(net, plan, number, FINALS_RATE, EXPLORING[1])
+
+
+def best_of(scored: Iterable[tuple[int, FuzzyQ]]) -> FuzzyQ:
+    return max(scored, key=lambda pair: pair[0])[1]

@@ -9,9 +9,7 @@ import time
 
 import micropython
 
-from ..fwnn import FuzzyQ
-from .player import Player
-from .robot import Robot
+from .native import object
 
 
 class Console:
@@ -20,10 +18,9 @@ class Console:
         self.write = sys.stdout.buffer.write
 
 
-def serve(model_path: str, number: int, learning: bool) -> None:
-    """Play with the heap locked until the host hangs up, then save what was learned."""
-    net = FuzzyQ.load(model_path)
-    robot = Robot(Player(net, number, learning=learning), Console(), lambda left, right: None)
+def serve(robot_class: object, agent: object) -> None:
+    """Run a Player or Navigator in its kind of Robot, with the heap locked, until a hang-up."""
+    robot = robot_class(agent, Console(), lambda left, right: None)
     line = select.poll()
     line.register(sys.stdin.buffer, select.POLLIN)
     line.ipoll(0)  # only its first call allocates
@@ -39,4 +36,3 @@ def serve(model_path: str, number: int, learning: bool) -> None:
         pass  # the host hung up in the middle of a read or write
     finally:
         micropython.heap_unlock()
-    net.save(model_path)

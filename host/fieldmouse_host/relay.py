@@ -1,0 +1,56 @@
+"""Pacing a simulated world that robots behind a link are to move."""
+
+import time
+from collections.abc import Sequence
+
+import numpy as np
+
+from fieldmouse.robot import STOP_AFTER_MS
+
+from .errors import UserError
+from .squad import Report, Squad
+
+LOCK_STEP_TIMEOUT_S = 20.0
+GIVE_UP_S = 10.0
+STANDING = Report(0, 0, 0)
+
+
+class Relay:
+    """Unless in real time, the world waits for every answer. With no squad this only paces."""
+
+    def __init__(self, squad: Squad | None, frame_hz: int, real_time: bool) -> None:
+        self.missed_reports = 0
+        self._squad = squad
+        self._frame_hz = frame_hz
+        self._real_time = real_time
+        self._frame_end = time.monotonic()
+        self._silent_frames = [0] * (squad.robots if squad else 0)
+
+    def frame(self, states: Sequence[np.ndarray]) -> dict[int, Report]:
+        """Take one frame's time, and return the commands that have changed hands in it."""
+        period_s = 1 / self._frame_hz
+        self._frame_end = max(self._frame_end, time.monotonic() - period_s) + period_s
+        reports = self._exchange(self._squad, states) if self._squad else {}
+        if self._real_time:
+            time.sleep(max(0.0, self._frame_end - time.monotonic()))
+        return reports
+
+    def _exchange(self, squad: Squad, states: Sequence[np.ndarray]) -> dict[int, Report]:
+        patience_frames = STOP_AFTER_MS * self._frame_hz // 1000
+        if self._real_time:
+            reports = squad.exchange(states, self._frame_end - time.monotonic(), patience_frames)
+        else:
+            reports = squad.exchange(states, LOCK_STEP_TIMEOUT_S)
+        self.missed_reports += squad.robots - len(reports)
+        for number in range(squad.robots):
+            if number in reports:
+                self._silent_frames[number] = 0
+                continue
+            if not self._real_time:
+                raise UserError(f"Robot {number} has not answered for {LOCK_STEP_TIMEOUT_S:g} s.")
+            self._silent_frames[number] += 1
+            if self._silent_frames[number] >= patience_frames:
+                reports[number] = STANDING  # as its own motors will be by now
+        if min(self._silent_frames) >= GIVE_UP_S * self._frame_hz:
+            raise UserError("No robot answers. Check the ports, and that the robots are running.")
+        return reports

@@ -1,0 +1,24 @@
+"""Plots inside a report. Matplotlib is slow to import, so that waits until one is drawn."""
+
+import base64
+import io
+from html import escape
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+BLUE = "#2563c9"
+
+
+def new_figure(height: float) -> "Figure":
+    from matplotlib.figure import Figure
+
+    return Figure(figsize=(10, height), layout="constrained")
+
+
+def as_image(figure: "Figure", description: str) -> str:
+    drawing = io.BytesIO()
+    figure.savefig(drawing, format="svg")
+    data = base64.b64encode(drawing.getvalue()).decode()
+    return f'<p><img alt="{escape(description)}" src="data:image/svg+xml;base64,{data}">'

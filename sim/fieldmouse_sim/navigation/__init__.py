@@ -1,0 +1,1 @@
+"""Robots that cross a room among obstacles and each other: world, seeding, training, judging."""

@@ -1,0 +1,214 @@
+"""The compiled world: round two-wheeled robots with a ring of noisy sonars."""
+
+import math
+
+import numpy as np
+
+from fieldmouse.desktop import compiled
+from fieldmouse.lcs import sharing
+from fieldmouse.native import ptr32
+from fieldmouse.navigation import view
+from fieldmouse.navigation.motion import FAST_MM_S, STEP_HZ, TRACK_MM, drive
+from fieldmouse.navigation.navigator import navigate
+
+from ..dice import noise
+from ..records import Record, layout
+from .geometry import ROBOT_RADIUS_M, clearance, ray_to, ray_to_circle, room_at
+
+RAYS = 3  # that stand for each sonar's cone
+SONAR_RANGE_M = 2.0
+SONAR_NOISE_M = 0.01
+WHEEL_NOISE = 0.03  # of a wheel's speed
+ARRIVAL_M = 0.15
+SUBSTEPS = 2
+SECONDS_PER_METRE = 7.5  # of the room's longer side: the time limit
+
+# Who moves a robot.
+STRATEGIES = ("straight", "potential")
+STRAIGHT, POTENTIAL = range(2)
+LEARNER, OUTSIDE = -1, -2
+REPULSION_REACH_M = 0.45
+REPULSION = 0.2  # the best of a search
+
+ROBOT = layout(
+    x="f8",
+    y="f8",
+    heading="f8",
+    goal_x="f8",
+    goal_y="f8",
+    status="i8",
+    travelled="f8",
+    steps="i8",
+    earned="f8",
+    driver="i8",
+    seen="i8",  # the addresses of its Navigator's buffers
+    lcs=("i8", 7),
+    offers="i8",  # how many of its rules have been passed on
+    rays=("f8", view.SONARS * RAYS),
+)
+ROOM = layout(
+    width="f8", height="f8", step="i8", last_step="i8", sharing="?", repulsion="f8", dice=("u8", 1)
+)
+_ANGLES = (np.arange(view.SONARS * RAYS) - RAYS // 2) * math.tau / (view.SONARS * RAYS)
+RAY_COS, RAY_SIN = np.cos(_ANGLES), np.sin(_ANGLES)
+
+
+@compiled
+def _cast_rays(room: Record, obstacles: np.ndarray, robots: np.ndarray, index: int) -> None:
+    robot = robots[index]
+    x, y, rays = robot.x, robot.y, robot.rays
+    ahead_x, ahead_y = math.cos(robot.heading), math.sin(robot.heading)
+    reach = SONAR_RANGE_M + ROBOT_RADIUS_M
+    for k in range(len(rays)):
+        cos = ahead_x * RAY_COS[k] - ahead_y * RAY_SIN[k]
+        sin = ahead_y * RAY_COS[k] + ahead_x * RAY_SIN[k]
+        to_side = (room.width - x if cos > 0 else x) / (abs(cos) + 1e-12)
+        rays[k] = min(reach, to_side, (room.height - y if sin > 0 else y) / (abs(sin) + 1e-12))
+    for i in range(len(obstacles) + len(robots)):
+        other = i - len(obstacles)
+        if other < 0 and clearance(obstacles[i], x, y) > reach:
+            continue
+        dx = robots[max(other, 0)].x - x
+        dy = robots[max(other, 0)].y - y
+        if other == index or (other >= 0 and dx * dx + dy * dy > (reach + ROBOT_RADIUS_M) ** 2):
+            continue
+        for k in range(len(rays)):
+            cos = ahead_x * RAY_COS[k] - ahead_y * RAY_SIN[k]
+            sin = ahead_y * RAY_COS[k] + ahead_x * RAY_SIN[k]
+            if other < 0:
+                rays[k] = min(rays[k], ray_to(obstacles[i], x, y, cos, sin))
+            else:
+                rays[k] = min(rays[k], ray_to_circle(dx, dy, ROBOT_RADIUS_M, cos, sin))
+
+
+@compiled
+def sense(room: Record, obstacles: np.ndarray, robots: np.ndarray) -> None:
+    """Write what each robot senses into its view."""
+    for index in range(len(robots)):
+        robot = robots[index]
+        seen = ptr32(robot.seen)
+        dx, dy = robot.goal_x - robot.x, robot.goal_y - robot.y
+        turn = round((math.atan2(dy, dx) - robot.heading) * 4096 / math.tau)
+        seen[view.NUMBER] = index
+        seen[view.STATUS] = robot.status
+        seen[view.GOAL_MM] = round(1000 * math.hypot(dx, dy))
+        seen[view.GOAL_BEARING] = ((turn + 2048) & 4095) - 2048
+        if robot.status != view.UNDER_WAY:
+            continue
+        _cast_rays(room, obstacles, robots, index)
+        for sonar in range(view.SONARS):
+            nearest = math.inf
+            for k in range(sonar * RAYS, (sonar + 1) * RAYS):
+                nearest = min(nearest, robot.rays[k])
+            nearest += SONAR_NOISE_M * noise(room.dice) - ROBOT_RADIUS_M
+            seen[view.RANGES_MM + sonar] = max(0, round(1000 * nearest))
+
+
+@compiled
+def _follow_potential(seen: ptr32, repulsion: float) -> None:
+    """Khatib's field: a unit pull to the goal, and a push from each near echo."""
+    pull = seen[view.GOAL_BEARING] * math.tau / 4096
+    x, y = math.cos(pull), math.sin(pull)
+    reach = min(REPULSION_REACH_M, seen[view.GOAL_MM] / 1000 + 0.1)
+    for sonar in range(view.SONARS):
+        push = repulsion * max(0.0, reach / (seen[view.RANGES_MM + sonar] / 1000 + 0.001) - 1)
+        x -= push * RAY_COS[sonar * RAYS + RAYS // 2]
+        y -= push * RAY_SIN[sonar * RAYS + RAYS // 2]
+    drive(seen, round(math.atan2(y, x) * 4096 / math.tau), FAST_MM_S)
+
+
+@compiled
+def _buffers(robot: Record) -> tuple[ptr32, ...]:
+    at = robot.lcs
+    return (
+        ptr32(at[0]),
+        ptr32(at[1]),
+        ptr32(at[2]),
+        ptr32(at[3]),
+        ptr32(at[4]),
+        ptr32(at[5]),
+        ptr32(at[6]),
+    )
+
+
+@compiled
+def think(room: Record, robots: np.ndarray) -> None:
+    """Let the robots that live here set their wheels, and then pass round the rules they offer."""
+    for index in range(len(robots)):
+        robot = robots[index]
+        seen = ptr32(robot.seen)
+        if robot.driver == LEARNER:
+            navigate(seen, _buffers(robot))
+        elif robot.driver == STRAIGHT:
+            drive(seen, seen[view.GOAL_BEARING], FAST_MM_S)
+        elif robot.driver == POTENTIAL:
+            _follow_potential(seen, room.repulsion)
+    for index in range(len(robots)):
+        robot = robots[index]
+        if room.sharing and robot.driver == LEARNER:
+            mail = ptr32(robot.lcs[6])
+            if mail[sharing.OFFERS] != robot.offers:
+                robot.offers = mail[sharing.OFFERS]
+                for other in range(len(robots)):
+                    if other != index:
+                        sharing.receive(_buffers(robots[other]), mail, sharing.OFFERED)
+
+
+@compiled
+def _crashed(room: Record, obstacles: np.ndarray, robots: np.ndarray, index: int) -> bool:
+    robot = robots[index]
+    for other in range(len(robots)):
+        apart = math.hypot(robots[other].x - robot.x, robots[other].y - robot.y)
+        if other != index and apart < 2 * ROBOT_RADIUS_M:
+            return True
+    return room_at(obstacles, room.width, room.height, robot.x, robot.y) < ROBOT_RADIUS_M
+
+
+@compiled
+def move(room: Record, obstacles: np.ndarray, robots: np.ndarray) -> bool:
+    """Drive for a step. A robot that arrives or touches anything stays there, in the others' way.
+
+    Returns whether any was under way, so there is a last step in which all hear how they did.
+    """
+    any_under_way = False
+    for index in range(len(robots)):
+        robot = robots[index]
+        if robot.status == view.UNDER_WAY:
+            any_under_way = True
+            robot.earned += ptr32(robot.seen)[view.REWARD_Q12] / 4096
+            robot.steps += 1
+    for _ in range(SUBSTEPS):
+        for index in range(len(robots)):
+            robot = robots[index]
+            if robot.status == view.UNDER_WAY:
+                seen, per_mm_s = ptr32(robot.seen), 1 / (1000 * STEP_HZ * SUBSTEPS)
+                left = seen[view.LEFT_MM_S] * per_mm_s * (1 + WHEEL_NOISE * noise(room.dice))
+                right = seen[view.RIGHT_MM_S] * per_mm_s * (1 + WHEEL_NOISE * noise(room.dice))
+                ahead, turn = (left + right) / 2, (right - left) * 1000 / TRACK_MM
+                robot.x += ahead * math.cos(robot.heading + turn / 2)
+                robot.y += ahead * math.sin(robot.heading + turn / 2)
+                robot.heading += turn
+                robot.travelled += abs(ahead)
+        for index in range(len(robots)):
+            robot = robots[index]
+            if robot.status == view.UNDER_WAY:
+                if _crashed(room, obstacles, robots, index):
+                    robot.status = view.COLLIDED
+                elif math.hypot(robot.goal_x - robot.x, robot.goal_y - robot.y) < ARRIVAL_M:
+                    robot.status = view.ARRIVED
+    room.step += 1
+    for index in range(len(robots)):
+        if room.step >= room.last_step and robots[index].status == view.UNDER_WAY:
+            robots[index].status = view.HALTED
+    return any_under_way
+
+
+@compiled
+def run(room: Record, obstacles: np.ndarray, robots: np.ndarray, steps: int) -> bool:
+    """Take up to so many steps. Returns whether the episode goes on."""
+    for _ in range(steps):
+        sense(room, obstacles, robots)
+        think(room, robots)
+        if not move(room, obstacles, robots):
+            return False
+    return True

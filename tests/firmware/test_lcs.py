@@ -1,0 +1,192 @@
+"""Classifiers as its users see it."""
+
+import os
+from collections import Counter
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+import pytest
+
+from bench_board import usual_classifier_steps, worst_classifier_step
+from fieldmouse import ONE
+from fieldmouse.fwnn import FuzzyQ
+from fieldmouse.lcs import CREDITS, Classifiers, discovery, pool, sharing
+from fieldmouse.modelfile import ModelError
+from fieldmouse_sim.floats import as_rules
+from fieldmouse_sim.puzzles import Maze, multiplexer, trials_to_master
+
+both_credits = pytest.mark.parametrize("credit", CREDITS)
+
+
+def test_accuracy_credit_masters_the_11_multiplexer():
+    trials = [trials_to_master(Classifiers(11, 2, 800, seed=n), 3, n, 20_000) for n in range(9)]
+    assert median(trials) <= 8750
+
+
+@pytest.mark.parametrize(("name", "best_steps"), [("woods1", 1.6875), ("maze4", 3.5)])
+def test_the_standard_mazes(name, best_steps):
+    if "FIELDMOUSE_TEST_DATA" not in os.environ:
+        pytest.skip("the mazes are not ours to ship: set FIELDMOUSE_TEST_DATA")
+    maze = Maze(Path(os.environ["FIELDMOUSE_TEST_DATA"], f"mazes/{name}.txt").read_text())
+    learners = [Classifiers(16, 8, 1600, explore_final=0.5, seed=seed) for seed in range(5)]
+    assert median(maze.mean_steps_after(lcs, 3000, 0) for lcs in learners) <= 1.05 * best_steps
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"credit": "strength", "wildcards": 0, "discover_every": 0}]
+)
+def test_a_reward_is_carried_back_along_a_passage(options):
+    """Bids favour the specific, so strengths rank actions only among rules that are equally so."""
+    maze = Maze("OOOOOO\nO***FO\nO*OOOO\nOOOOOO")
+    assert maze.mean_steps_after(Classifiers(16, 8, explore_final=0.5, **options), 2000, 0) == 2.25
+
+
+@pytest.mark.parametrize("crossover", ["interval", "uniform"])
+def test_strength_credit_learns_most_of_the_6_multiplexer(crossover):
+    lcs = Classifiers(6, 2, 400, credit="strength", crossover=crossover)
+    trials_to_master(lcs, 2, 0, 10_000)
+    assert np.mean([lcs.best(message) == multiplexer(message, 2) for message in range(64)]) > 0.75
+
+
+@both_credits
+def test_it_recovers_from_a_long_run_of_penalties_with_a_full_pool(credit):
+    lcs, random = (
+        Classifiers(8, 4, 64, credit=credit, gamma=1, explore=0.2),
+        np.random.default_rng(0),
+    )
+    for message in random.integers(0, 256, 20_000).tolist():
+        lcs.step(message, -4 * ONE)
+    assert min(rule.worth for rule in as_rules(lcs).values()) < -2
+    for message in random.integers(0, 256, 10_000).tolist():
+        lcs.end(ONE * (lcs.step(message, 0) == 2))
+    assert np.mean([lcs.best(message) == 2 for message in range(256)]) > 0.6
+
+
+@both_credits
+def test_a_message_that_matches_nothing_is_covered_by_step_but_not_by_best(credit):
+    lcs = Classifiers(30, 64, credit=credit)
+    assert (lcs.best(2**30 - 1), as_rules(lcs)) == (0, {})
+    action = lcs.step(2**30 - 1, 0)
+    (rule,) = as_rules(lcs).values()
+    assert (rule.matches("1" * 30), rule.action) == (True, action)
+
+
+def test_the_strongest_rule_survives_covering_and_breeding():
+    lcs = Classifiers(16, 4, 8, credit="strength", discover_every=1, life_tax=0, bid_tax=0, rate=0)
+    lcs.add("#" * 15 + "1", 0, 3 * ONE)
+    for message in np.random.default_rng(0).integers(0, 2**16, 3000).tolist():
+        lcs.step(message, 0)
+        assert max(rule.worth for rule in as_rules(lcs).values()) == 3
+
+
+def test_the_interval_crossover_keeps_what_parents_agree_on_and_rounds_the_rest_evenly():
+    children = []
+    for seed in range(1000):
+        lcs = Classifiers(3, 1, credit="strength", mutation=0, seed=seed)
+        lcs.add("1#0", 0, ONE)
+        lcs.add("1##", 0, ONE)
+        discovery.breed(lcs.buffers, np.array([0, 7], np.int32), 2, 0b100, lcs.buffers[2])
+        children += [rule.condition for rule in as_rules(lcs).values()][2:]
+    assert {child[0] for child in children} == {"1"}
+    middles = Counter(child[1] for child in children)
+    assert middles["0"] == pytest.approx(middles["1"], rel=0.25)
+    assert middles["0"] > 100
+
+
+def test_repair_narrows_a_rule_that_fails_when_a_bit_is_set():
+    lcs = Classifiers(4, 1, repair=0.5, rate=0.01, discover_every=0, wildcards=0)
+    lcs.add("####", 0, ONE)
+    lcs.step(0b0100, 0)
+    lcs.end(-ONE)
+    assert [(rule.condition, rule.worth) for rule in as_rules(lcs).values()] == [("#0##", 1)]
+
+
+def test_a_rule_that_pays_is_offered_and_another_learner_adopts_it():
+    giver, taker = (Classifiers(4, 2, discover_every=0, novelty=0) for _ in range(2))
+    giver.add("1#1#", 1, ONE)
+    taker.add("0###", 0, ONE)
+    for _ in range(200):
+        giver.step(0b1010, ONE)
+    sharing.receive(taker.buffers, giver.buffers[6], sharing.OFFERED)
+    for _ in range(4):
+        taker.step(0, 0)
+    assert taker.best(0b1111) == 1
+
+
+def test_a_rule_takes_32_bytes():
+    small, large = (sum(part.nbytes for part in Classifiers(30, 64, n).buffers) for n in (100, 200))
+    assert large - small == 100 * 32
+
+
+@pytest.mark.parametrize("message", [-1, 16])
+def test_a_message_with_other_bits_is_refused(message):
+    with pytest.raises(ValueError, match="message must be"):
+        Classifiers(4, 2).step(message, 0)
+
+
+def test_a_stored_version_1_file_opens_whole(tmp_path):
+    stored = Path(__file__).with_name("version-1-classifiers.fm")
+    lcs = Classifiers.load(stored)
+    assert all(lcs.best(message) == multiplexer(message, 2) for message in range(64))
+    lcs.save(tmp_path / "again.fm")
+    assert (tmp_path / "again.fm").read_bytes() == stored.read_bytes()
+    with pytest.raises(ModelError, match="another kind of learner"):
+        FuzzyQ.load(stored)
+
+
+@pytest.mark.parametrize(
+    ("buffer", "word", "value"),
+    [(0, pool.MEMBERS, 0), (0, pool.HAND, 3), (0, pool.BITS, 31), (1, pool.TAG, 127), (1, -6, 1)],
+)
+def test_impossible_contents_are_refused(tmp_path, buffer, word, value):
+    lcs = Classifiers(4, 2, 8)
+    lcs.step(3, 0)
+    lcs.buffers[buffer][word] = value
+    lcs.save(tmp_path / "lcs.fm")
+    with pytest.raises(ModelError, match="impossible"):
+        Classifiers.load(tmp_path / "lcs.fm")
+
+
+@both_credits
+def test_arm_numba_and_plain_python_give_the_same_actions_and_files(three_ways, tmp_path, credit):
+    three_ways(f"""
+from binascii import hexlify
+from fieldmouse.lcs import Classifiers
+lcs = Classifiers(30, 5, 60, credit={credit!r}, wildcards=0.9, repair=0.9, explore=0.3, novelty=0.5)
+x = reward = 1
+for n in range(1500):
+    x = x * 75 % 65537
+    action = lcs.step(x * 16381 & 0x3FFFFFFF, reward)
+    reward = 4096 if action == x & 1 else -x // 8
+    if n % 7 == 0:
+        print(lcs.end(reward), action, lcs.best(x))
+    if n % 700 == 0:
+        lcs.save("{tmp_path}/lcs.fm")
+        print(hexlify(open("{tmp_path}/lcs.fm", "rb").read()))
+        lcs = Classifiers.load("{tmp_path}/lcs.fm")
+""")
+
+
+@both_credits
+def test_the_verbs_allocate_nothing(on_arm, credit):
+    printed = on_arm(f"""
+from micropython import mem_total
+from fieldmouse.lcs import Classifiers
+def bytes_allocated(lcs):
+    before = mem_total()
+    for n in range(3000):
+        lcs.step(0x3FFFFFFF - n * 37 % 64, 16384 if n < 1500 else -16384)
+        lcs.best(n)
+        if n % 500 == 499:
+            lcs.end(-16384)
+    return mem_total() - before
+print(bytes_allocated(Classifiers(30, 3, 40, credit={credit!r}, gamma=1, repair=0.5, tolerance=1)))
+""")
+    assert printed == "0\n"
+
+
+@both_credits
+def test_a_step_with_512_rules_keeps_to_its_instruction_budget(firmware, credit):
+    assert np.mean(usual_classifier_steps(firmware, credit)) <= 60_000
+    assert worst_classifier_step(firmware, credit) <= 200_000

@@ -1,0 +1,107 @@
+"""A trained navigator, unchanged, in ir-sim: its obstacles, lidar, kinematics and collisions."""
+
+import json
+import math
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import irsim
+import numpy as np
+
+from fieldmouse.lcs import Classifiers
+from fieldmouse.navigation import Navigator, view
+from fieldmouse.navigation.motion import STEP_HZ, TRACK_MM
+from fieldmouse_sim.dice import PLAYING
+from fieldmouse_sim.navigation.geometry import ROBOT_RADIUS_M
+from fieldmouse_sim.navigation.maps import Map, generate
+from fieldmouse_sim.navigation.world import ARRIVAL_M, RAYS, SECONDS_PER_METRE
+
+BEAMS = view.SONARS * RAYS
+
+
+def describe(layout: Map) -> dict[str, Any]:
+    width, height = layout.size
+    walls = [[0, 0], [width, 0], [width, height], [0, height], [0, 0]]
+    lidar = {
+        "name": "lidar2d",
+        "number": BEAMS,
+        "angle_range": math.tau * (1 - 1 / BEAMS),
+        "offset": [0, 0, math.pi / BEAMS],  # so that one beam points straight ahead
+        "range_max": 2.15,
+        "noise": True,
+        "std": 0.01,
+    }
+    return {
+        "world": {"width": width, "height": height, "step_time": 1 / STEP_HZ},
+        "robot": [
+            {
+                "kinematics": {"name": "diff"},
+                "shape": {"name": "circle", "radius": ROBOT_RADIUS_M},
+                "state": start,
+                "goal": [*goal, 0],
+                "goal_threshold": ARRIVAL_M,
+                "vel_min": [-1, -7],
+                "vel_max": [1, 7],
+                "sensors": [lidar],
+            }
+            for start, goal in zip(layout.starts.tolist(), layout.goals.tolist(), strict=True)
+        ],
+        "obstacle": [{"shape": {"name": "linestring", "vertices": walls}, "state": [0, 0, 0]}]
+        + [
+            {
+                "shape": {"name": "rectangle", "length": 2 * half, "width": 2 * half}
+                if half
+                else {"name": "circle", "radius": radius},
+                "state": [x, y, math.atan2(sin, cos)],
+            }
+            for x, y, cos, sin, half, radius in layout.obstacles.tolist()
+        ],
+    }
+
+
+def command(navigator: Navigator, robot: Any, goal: np.ndarray) -> np.ndarray:
+    x, y, heading = robot.state[:3, 0]
+    beams = np.roll(robot.get_lidar_scan()["ranges"], RAYS // 2 - (BEAMS // 2 - 1))
+    ranges_m = beams.reshape(view.SONARS, RAYS).min(axis=1) - ROBOT_RADIUS_M
+    bearing = math.remainder(math.atan2(goal[1] - y, goal[0] - x) - heading, math.tau)
+    seen = navigator.view
+    seen[view.GOAL_MM] = 1000 * math.dist((x, y), goal)
+    seen[view.GOAL_BEARING] = bearing * 4096 / math.tau
+    seen[view.RANGES_MM : view.SENSED_WORDS] = 1000 * np.maximum(ranges_m, 0)
+    navigator.navigate()
+    left, right = seen[view.LEFT_MM_S], seen[view.RIGHT_MM_S]
+    return np.array([[(left + right) / 2000], [(right - left) / TRACK_MM]])
+
+
+def cross(lcs: Classifiers, layout: Map) -> list[str]:
+    with tempfile.TemporaryDirectory() as folder:
+        world = Path(folder, "world.yaml")
+        world.write_text(json.dumps(describe(layout)))
+        env: Any = irsim.make(
+            str(world), display=False, disable_all_plot=True, log_level="ERROR", seed=0
+        )
+    robots = env.robot_list
+    crew = [Navigator(lcs, learning=False) for _ in robots]
+    endings = ["out of time"] * len(robots)
+    commands = [np.zeros((2, 1))] * len(robots)
+    for _ in range(round(max(layout.size) * SECONDS_PER_METRE * STEP_HZ)):
+        env.step(commands, list(range(len(robots))))
+        for i, robot in enumerate(robots):
+            if endings[i] == "out of time" and (robot.collision_flag or robot.arrive_flag):
+                endings[i] = "collided" if robot.collision_flag else "arrived"
+            going = endings[i] == "out of time"
+            commands[i] = command(crew[i], robot, layout.goals[i]) if going else np.zeros((2, 1))
+        if "out of time" not in endings:
+            break
+    return endings
+
+
+def score(lcs: Classifiers, maps: int) -> dict[str, float]:
+    endings = [end for number in range(maps) for end in cross(lcs, generate(3, PLAYING, 0, number))]
+    return {name: endings.count(name) / len(endings) for name in ("arrived", "collided")}
+
+
+if __name__ == "__main__":
+    print(score(Classifiers.load(sys.argv[1]), int(sys.argv[2]) if len(sys.argv) > 2 else 100))

@@ -1,0 +1,90 @@
+"""The classifier figures of docs/performance.md. Name the tables to print."""
+
+import os
+import sys
+from dataclasses import replace
+from multiprocessing import Pool
+from pathlib import Path
+from statistics import median
+
+from fieldmouse.lcs import Classifiers
+from fieldmouse_sim.navigation.evaluation import STRATEGIES, Pilot, cross_maps, summarise
+from fieldmouse_sim.navigation.training import Plan, Training
+from fieldmouse_sim.puzzles import Maze, trials_to_master
+
+SEEDS = range(300, 320)
+UNSEEDED = Plan(seeded=False, episodes=400)
+
+
+def _line(pilot: Pilot) -> str:
+    score = summarise(cross_maps(pilot, 200))
+    return f"{score['arrived']:.1%} {score['collided']:.1%} {score['path_ratio'] or 0:.2f}"
+
+
+def _train(plan: Plan) -> tuple[float, int, str]:
+    """The on-robot episodes to 90% in trials, the seeding's episodes, and the model's scores."""
+    training = Training(plan)
+    if plan.seeded:
+        list(training.seed())
+    reached = [stage.episodes for stage in training.learn() if stage.arrived >= 0.9]
+    seeding = training.seeding or {"episodes": 0, "trial_episodes": 0}
+    spent = seeding["episodes"] + seeding["trial_episodes"]
+    return min(reached, default=float("inf")), spent, _line(training.model())
+
+
+def _table(name: str, plan: Plan, seeds: range) -> None:
+    with Pool() as pool:
+        reached, spent, lines = zip(
+            *pool.map(_train, [replace(plan, seed=seed) for seed in seeds], 1), strict=True
+        )
+    print(f"{name}: 90% after {sorted(reached)}; seeding took {median(spent)} episodes")
+    print("  arrived, collided, path:", " | ".join(lines), flush=True)
+
+
+def baselines() -> None:
+    for name in STRATEGIES:
+        print(name, _line(name))
+
+
+def seeded() -> None:
+    _table("seeded", Plan(episodes=0), SEEDS)
+
+
+def unseeded() -> None:
+    _table("unseeded", UNSEEDED, SEEDS)
+    _table("unseeded, not sharing", replace(UNSEEDED, share=False), SEEDS)
+
+
+def variants() -> None:
+    for options in (
+        {"frame": "heading"},
+        {"frame": "heading", "actions": 8},
+        {"credit": "strength"},
+    ):
+        _table(str(options), replace(Plan(), **options), SEEDS[:2])
+
+
+def _multiplexer(address_bits: int, rules: int, seed: int) -> float:
+    lcs = Classifiers(address_bits + (1 << address_bits), 2, rules, seed=seed)
+    return trials_to_master(lcs, address_bits, seed, 100_000) or float("inf")
+
+
+def puzzles() -> None:
+    with Pool() as pool:
+        for shape in ((3, 800), (4, 2000)):
+            trials = sorted(pool.starmap(_multiplexer, [(*shape, seed) for seed in SEEDS[:9]], 1))
+            print(f"{shape[0] + (1 << shape[0])}-multiplexer: median {median(trials)} of {trials}")
+    for name in ("woods1", "maze4") if "FIELDMOUSE_TEST_DATA" in os.environ else ():
+        maze = Maze(Path(os.environ["FIELDMOUSE_TEST_DATA"], f"mazes/{name}.txt").read_text())
+        learners = {
+            seed: Classifiers(16, 8, 1600, explore_final=0.5, seed=seed) for seed in SEEDS[:9]
+        }
+        print(
+            name, sorted(maze.mean_steps_after(lcs, 3000, seed) for seed, lcs in learners.items())
+        )
+
+
+if __name__ == "__main__":
+    tables = {table.__name__: table for table in (baselines, seeded, unseeded, variants, puzzles)}
+    for wanted in sys.argv[1:] or tables:
+        tables[wanted]()
