@@ -22,6 +22,7 @@ lint: .venv/test-tools
 bench: .venv/installed arm
 	$(BIN)/python tools/bench_board.py
 	$(BIN)/python tools/bench_soccer.py
+	$(BIN)/python tools/bench_navigation.py baselines puzzles
 
 arm: .venv/arm/usr/bin/micropython
 

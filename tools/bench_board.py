@@ -148,27 +148,26 @@ def usual_classifier_steps(firmware: Path, credit: str) -> list[int]:
     return classifier_steps(firmware, lcs, steps[-80:])
 
 
-def navigating_steps(firmware: Path) -> list[int]:
-    """A navigator's steps among obstacles, once it has filled its 512 rules from nothing."""
-    pools = own_copies(training.untrained(training.Plan(seeded=False, discover_every=200)), 3, 0)
-    steps = []
-    for number in range(151):
-        crew = [Navigator(lcs) for lcs in pools]
-        episode = Episode(generate(3, number), crew, number, share=True)
-        while episode.run(1 if number >= 148 else 999):
-            if number >= 148 and crew[0].view[view.STATUS] == view.UNDER_WAY:
-                steps.append(tuple(crew[0].view[[view.MESSAGE, view.REWARD_Q12]].tolist()))
+def navigating_steps(firmware: Path, lcs: Classifiers, episodes: int = 0) -> list[int]:
+    """A navigator's steps on its way across rooms, after learning in so many others."""
+    pools, steps = own_copies(lcs, 3, 0), []
+    for number in range(episodes + 3):
+        crew = [Navigator(own) for own in pools]
+        episode, seen = Episode(generate(3, number), crew, number, share=True), crew[0].view
+        while episode.run(1):
+            if number >= episodes and seen[view.STATUS] == view.UNDER_WAY:
+                steps.append(tuple(seen[[view.MESSAGE, view.REWARD_Q12]].tolist()))
     return classifier_steps(firmware, pools[0], steps[:150])
 
 
 def worst_classifier_step(firmware: Path, credit: str) -> int:
-    """The most over pools built so that all 512 rules match, and breeding is due at every step."""
+    """The most over pools built so that all or most of 512 rules match, and breeding is always due."""
     random, worst = np.random.default_rng(0), 0
-    for offered in (1, 8, 63):
+    for offered, matching in ((1, 512), (8, 512), (63, 512), (8, 384)):
         lcs = Classifiers(16, 64, 512, credit=credit, discover_every=1, repair=0.01, explore=0.5)
         for i, care in enumerate(random.choice(1 << 16, 512, replace=False).tolist()):
             worth, error = random.integers(ONE, 9 * ONE, 2).tolist()
-            lcs.add(ternary(care, 0, 16), i % offered, worth, error)
+            lcs.add(ternary(care, 0 if i < matching else care, 16), i % offered, worth, error)
         worst = max(worst, *classifier_steps(firmware, lcs, [(0, ONE)] * 14))
     return worst
 
@@ -188,8 +187,12 @@ def main() -> None:
         most = max(count_calls(folder, net, states, "best(state)"))
         print(f"FuzzyQ.best, most                         {most:9,}")
 
-        usual = navigating_steps(folder)
-        print(f"Classifiers.step, navigating, mean        {statistics.mean(usual):9,.0f}")
+        seeding = training.Training(training.Plan())
+        list(seeding.seed())
+        usual = navigating_steps(folder, seeding.model())
+        print(f"Classifiers.step, seeded navigator, mean  {statistics.mean(usual):9,.0f}")
+        usual = navigating_steps(folder, training.untrained(training.Plan(seeded=False)), 150)
+        print(f"  unseeded, with its pool full            {statistics.mean(usual):9,.0f}")
         for credit in CREDITS:
             usual = usual_classifier_steps(folder, credit)
             print(f"Classifiers.step, {credit}, mean          {statistics.mean(usual):9,.0f}")

@@ -1,4 +1,4 @@
-"""The classifier figures of docs/performance.md. Name the tables to print."""
+"""The classifier figures of docs/performance.md. Name the tables, or none for all."""
 
 import os
 import sys

@@ -64,7 +64,7 @@ class WindowedLSSVM:
         if self.added:
             column = np.append(1, gaussian(self.samples, sample[None])[:, 0])
             through = inverse @ column
-            remainder = own - column @ through
+            remainder = own - float(column @ through)
             through[row] = -1
             _add_outer(inverse, through, 1 / remainder)
         else:

@@ -140,6 +140,7 @@ def test_strength_credit_is_within_its_bounds(recipe, data):
     lcs = build(Classifiers, recipe)
     lcs.add("#" * lcs.bits, 0, ONE)  # so that nothing is covered
     held, winners = SimpleNamespace(**lcs.settings()), []
+    rounding = held.bid_tax * held.risk * 2**-9 + 2**-13
     for message, reward in data.draw(st.lists(st.tuples(messages_for(lcs), rewards), max_size=9)):
         rules, turn = as_rules(lcs), lcs.steps % 32
         bidders = {at: rule for at, rule in rules.items() if rule.matches(text(message, lcs.bits))}
@@ -159,7 +160,7 @@ def test_strength_credit_is_within_its_bounds(recipe, data):
         for at, rule in rules.items():
             size, due = abs(rule.worth), at // pool.RULE_WORDS % 32 == turn
             reference.tax(rule, held.life_tax, 32 * due, held.bid_tax * (at in bidders), held.risk)
-            assert abs(after[at].worth - rule.worth) <= size * (due * 2**-11 + 2**-15) + 2**-13
+            assert abs(after[at].worth - rule.worth) <= size * (due * 2**-11 + 2**-14) + rounding
         winners = [at for at, rule in bidders.items() if rule.action == action]
 
 

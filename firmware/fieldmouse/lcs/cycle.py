@@ -38,6 +38,7 @@ BEST_Q20 = const(10)  # the worth of the best action
 _UNTRIED = const(11)  # how many actions have no matching rule
 EPISODE_WORDS = const(12)
 
+_BUSY = const(384)  # a step with more matching rules has time only to breed one child
 _MAX_REWARD = const(4 * 4096)
 
 
@@ -119,14 +120,15 @@ def _upkeep(lcs: object, message: int) -> object:
     head_words, pool, episode_words, _, acting, _, _ = lcs
     head = ptr32(head_words)
     count = ptr32(episode_words)[_ACTING]
+    busy = ptr32(episode_words)[_MATCHED] > _BUSY
     if head[_DISCOVER_EVERY] and int(overdue(pool, head_words, acting, count)):
-        breed(lcs, acting, count, message, episode_words)
-    elif head[_STEPS] & 3 == 0:
+        breed(lcs, count, message, 1 if busy else 2, episode_words)
+    elif not busy and head[_STEPS] & 3 == 0:
         at = ptr32(acting)[((int(roll(lcs, 1)) >> 15) * count) >> 15]
         if int(trusted(pool, head_words, at)):
             merge(lcs, at)
         offer(lcs, at)
-    else:
+    elif not busy:
         adopt(lcs)
 
 

@@ -140,11 +140,11 @@ def _admit(
 
 
 @micropython.viper
-def breed(lcs: object, members: object, count: int, message: int, family: object) -> object:
-    """Make two children from a set of at most MAX_SET rules. `family` is room for a rule."""
+def breed(lcs: object, count: int, message: int, children: int, family: object) -> object:
+    """Make one or two children from the acting rules. `family` is room for a rule."""
     head = ptr32(lcs[0])
     pool = ptr32(lcs[1])
-    scratch = lcs[5]
+    members, scratch = lcs[4], lcs[5]
     dice = ptr32(scratch)
     bits = head[_BITS]
     roll(lcs, count + 1)
@@ -170,7 +170,7 @@ def breed(lcs: object, members: object, count: int, message: int, family: object
     swapped = int(roll(lcs, 2)) & every
     crossing = dice[0] >> 15 < _CROSSOVER_Q15
     alpha_q15 = (dice[0] & 0x7FFF) >> 1
-    for child in range(2):
+    for child in range(children):
         last = int(roll(lcs, 2 * bits + 1 if head[_BY_INTERVALS] else bits + 1))
         care = father_care if child else mother_care
         value = father_value if child else mother_value

@@ -1,6 +1,5 @@
 """The paper's strength-based credit: bids (equations 7 and 8), rewards and taxes (1 and 9)."""
 
-from ..fixed import scale
 from ..native import const, micropython, object, ptr32
 
 # From pool.py.
@@ -52,10 +51,9 @@ def tax_bidders(rule: ptr32, head: ptr32, matched: ptr32, count: int) -> object:
     while count:
         count -= 1
         rule = ptr32((matched[count] << 2) + pool)
-        tax_q20 = rule[_SPECIFIED] * per_symbol_q20  # at most 1
-        high = (rule[_WORTH_Q20] >> 16) * tax_q20  # within 2**30, as is the next product
-        low = ((rule[_WORTH_Q20] >> 6) & 1023) * tax_q20
-        rule[_WORTH_Q20] = rule[_WORTH_Q20] - ((high + (low >> 10) + 8) >> 4)
+        # Strength in Q8 is within 2**14, and the share to pay in Q16 at most 2**16.
+        tax_q24 = ((rule[_SPECIFIED] * per_symbol_q20) >> 4) * ((rule[_WORTH_Q20] + 2048) >> 12)
+        rule[_WORTH_Q20] = rule[_WORTH_Q20] - (tax_q24 >> 4)
 
 
 @micropython.viper
@@ -82,6 +80,8 @@ def tax_life(pool: ptr32, head: ptr32) -> object:
         kept_q15 = (kept_q15 * kept_q15 + 0x4000) >> 15
     at = (head[_STEPS] & (_TAX_ROUND - 1)) * _RULE_WORDS
     while at < head[_CAPACITY] * _RULE_WORDS:
-        pool[at + _WORTH_Q20] = int(scale(pool[at + _WORTH_Q20], kept_q15))
+        worth_q20 = pool[at + _WORTH_Q20]  # within 2**26, and multiplied in halves
+        low = ((worth_q20 & 0x7FFF) * kept_q15 + 0x4000) >> 15
+        pool[at + _WORTH_Q20] = (worth_q20 >> 15) * kept_q15 + low
         at += _TAX_ROUND * _RULE_WORDS
     return None

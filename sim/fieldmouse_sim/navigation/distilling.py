@@ -65,7 +65,9 @@ def distil(
         promised[matched] = np.maximum(promised[matched], q[at, action])
         if lcs.credit == "strength":  # so that it is its bid that says what it is worth
             worth *= 4 / max(care.bit_count(), 1)
-        lcs.add(ternary(care, messages[at], lcs.bits), int(action), round(ONE * worth), ONE // 8)
+        lcs.add(
+            ternary(care, int(messages[at]), lcs.bits), int(action), round(ONE * worth), ONE // 8
+        )
 
 
 def agreement(

@@ -2,6 +2,7 @@
 
 from collections import Counter, deque
 from collections.abc import Callable, Iterator
+from typing import Any
 
 import numpy as np
 
@@ -128,7 +129,7 @@ class Seeder:
             self._fits.append(self.regressor.fit())
             yield episode
 
-    def _step(self, seen: np.ndarray, before: np.ndarray | None) -> np.ndarray | None:
+    def _step(self, seen: Any, before: np.ndarray | None) -> np.ndarray | None:
         message = view.perceive(seen)
         if seen[view.STATUS] != view.UNDER_WAY:
             if before is not None and seen[view.STATUS] == view.COLLIDED:
