@@ -64,7 +64,7 @@ def soccer(
         list[str] | None,
         Option(help="A strategy; repeat to play several in turn. By default fixed."),
     ] = None,
-    reward: Annotated[str | None, Option(help="progress (the default), paper or goals.")] = None,
+    reward: Annotated[str | None, Option(help="paper (the default), progress or goals.")] = None,
     selection: Annotated[
         str | None, Option(help="value (the default), or rule as in the paper.")
     ] = None,

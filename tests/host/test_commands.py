@@ -38,7 +38,7 @@ def test_interrupted_training_carries_on_to_the_same_bits(tmp_path):
     first_try.send_signal(signal.SIGINT)
     assert "The same command carries on" in first_try.communicate()[1]
     assert not (tmp_path / "cut.fm").exists()
-    assert "other options" in complaint(*train("cut.fm"), "--reward", "paper")
+    assert "other options" in complaint(*train("cut.fm"), "--reward", "goals")
 
     assert facts(*train("cut.fm"))["steps"] == facts(*train("whole.fm"))["steps"]
     assert (tmp_path / "cut.fm").read_bytes() == (tmp_path / "whole.fm").read_bytes()
@@ -88,7 +88,7 @@ def test_any_models_rules_say_what_it_learned(tmp_path):
         ("evaluate small.fm", "soccer needs a model with 7 inputs"),
         ("rules cut.fm", "cut.fm is truncated"),
         ("rules missing.fm", "No such file"),
-        ("train soccer -o x.fm --reward points", "progress, paper, goals"),
+        ("train soccer -o x.fm --reward points", "paper, progress, goals"),
         ("train soccer -o x.fm --tune-rate nan", "from 0 to 1"),
         ("train soccer -o .", "is a folder"),
         ("match fixed --robots arm://", "has no model"),

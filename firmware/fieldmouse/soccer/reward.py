@@ -1,7 +1,7 @@
 """What a player earns between two decisions, in Q12.
 
-"progress"  +-1 for a goal, and 1 for moving the ball from our goal to theirs
 "paper"     equations 26 to 30
+"progress"  +-1 for a goal, and 1 for moving the ball from our goal to theirs
 "goals"     +-1 for a goal, and nothing else
 """
 
@@ -18,9 +18,9 @@ _SEEN_BALL_Y = const(29)
 
 _ONE = const(4096)
 
-REWARDS = ("progress", "paper", "goals")
-_PROGRESS = const(0)
-_PAPER = const(1)
+REWARDS = ("paper", "progress", "goals")
+_PAPER = const(0)
+_PROGRESS = const(1)
 
 # The tally.
 KIND = const(0)
