@@ -161,7 +161,7 @@ def navigating_steps(firmware: Path, lcs: Classifiers, episodes: int = 0) -> lis
 
 
 def worst_classifier_step(firmware: Path, credit: str) -> int:
-    """The most over pools built so that all or most of 512 rules match, and breeding is always due."""
+    """The most over pools in which all or most of 512 rules match, and breeding is always due."""
     random, worst = np.random.default_rng(0), 0
     for offered, matching in ((1, 512), (8, 512), (63, 512), (8, 384)):
         lcs = Classifiers(16, 64, 512, credit=credit, discover_every=1, repair=0.01, explore=0.5)

@@ -71,7 +71,7 @@ def learning() -> None:
     }
     with Pool() as pool:
         for name, plan in plans.items():
-            seeds = TRAINING_SEEDS if name in ("defaults", "reward progress") else TRAINING_SEEDS[:2]
+            seeds = TRAINING_SEEDS[: None if name in ("defaults", "reward progress") else 2]
             teams = pool.map(_records, [replace(plan, seed=seed) for seed in seeds], 1)
             columns = zip(("fixed", "expert", "fixed, frozen"), *teams, strict=False)
             for against, *records in columns:
