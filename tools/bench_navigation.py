@@ -77,7 +77,8 @@ def puzzles() -> None:
     for name in ("woods1", "maze4") if "FIELDMOUSE_TEST_DATA" in os.environ else ():
         maze = Maze(Path(os.environ["FIELDMOUSE_TEST_DATA"], f"mazes/{name}.txt").read_text())
         learners = {
-            seed: Classifiers(16, 8, 1600, explore_final=0.5, seed=seed) for seed in SEEDS[:9]
+            seed: Classifiers(16, 8, 1600, explore_final=0.5, discover_every=100, seed=seed)
+            for seed in SEEDS[:9]
         }
         print(
             name, sorted(maze.mean_steps_after(lcs, 3000, seed) for seed, lcs in learners.items())

@@ -29,7 +29,10 @@ def test_the_standard_mazes(name, best_steps):
     if "FIELDMOUSE_TEST_DATA" not in os.environ:
         pytest.skip("the mazes are not ours to ship: set FIELDMOUSE_TEST_DATA")
     maze = Maze(Path(os.environ["FIELDMOUSE_TEST_DATA"], f"mazes/{name}.txt").read_text())
-    learners = [Classifiers(16, 8, 1600, explore_final=0.5, seed=seed) for seed in range(5)]
+    learners = [
+        Classifiers(16, 8, 1600, explore_final=0.5, discover_every=100, seed=seed)
+        for seed in range(5)
+    ]
     assert median(maze.mean_steps_after(lcs, 3000, 0) for lcs in learners) <= 1.05 * best_steps
 
 
