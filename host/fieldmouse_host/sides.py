@@ -39,21 +39,22 @@ def read_side(name: str) -> Side:
     return net
 
 
-def read_model(path: Path) -> FuzzyQ | Classifiers:
+def _holds_classifiers(path: Path) -> bool:
     with path.open("rb") as file:
-        kind = Reader(file, path).kind
-    return Classifiers.load(path) if kind == Classifiers.KIND else FuzzyQ.load(path)
+        return Reader(file, path).kind == Classifiers.KIND
+
+
+def read_model(path: Path) -> FuzzyQ | Classifiers:
+    return Classifiers.load(path) if _holds_classifiers(path) else FuzzyQ.load(path)
 
 
 def read_pilot(name: str) -> navigation.Pilot | None:
     """A navigation strategy or model, or None if the name is not one."""
     if name in navigation.STRATEGIES:
         return name
-    if name in STRATEGIES or not Path(name).exists():
+    if name in STRATEGIES or not Path(name).exists() or not _holds_classifiers(Path(name)):
         return None
-    model = read_model(Path(name))
-    if isinstance(model, FuzzyQ):
-        return None
+    model = Classifiers.load(name)
     try:
         Navigator(model)
     except ValueError as fault:

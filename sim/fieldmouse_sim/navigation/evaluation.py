@@ -46,10 +46,6 @@ def cross_maps(
         yield episode
 
 
-def arrival(episodes: Iterable[Episode]) -> float:
-    return fmean(trip.status == "arrived" for episode in episodes for trip in episode.trips())
-
-
 def summarise(episodes: Iterable[Episode]) -> dict[str, Any]:
     """`path_ratio` is the mean over the robots that arrived, or None if none did."""
     count, statuses, ratios = 0, [], []

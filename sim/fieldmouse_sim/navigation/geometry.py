@@ -12,7 +12,6 @@ from ..records import Record, layout
 ROBOT_RADIUS_M = 0.15
 OBSTACLE = layout(x="f8", y="f8", cos="f8", sin="f8", half="f8", radius="f8")
 CORNER_POINTS = 5
-POINTS = 4 * CORNER_POINTS
 
 
 @compiled
