@@ -6,9 +6,9 @@ from pathlib import Path
 from fieldmouse_host.arm import micropython_command
 
 # A script calls `mark()` before and after each thing to count. It is a system call that nothing
-# else makes, so it shows in the trace.
+# else makes, so it shows in the trace. It allocates nothing, so its own cost never varies.
 PRELUDE = """
-from os import getcwd as mark
+mark = sys.stdin.flush
 def calibrate(mark):
     mark()
     mark()
@@ -24,7 +24,7 @@ def count_instructions(firmware: Path, script: str, heap_kb: int = 512) -> list[
     marks: list[int] = []
     total = translated = 0
     other_lines: list[bytes] = []
-    with subprocess.Popen(command, stderr=subprocess.PIPE) as qemu:
+    with subprocess.Popen(command, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE) as qemu:
         assert qemu.stderr
         for line in qemu.stderr:
             if line.startswith(b"Trace "):
@@ -33,12 +33,11 @@ def count_instructions(firmware: Path, script: str, heap_kb: int = 512) -> list[
                 total += block_sizes[line]
             elif line.startswith(b"0x"):
                 translated += 1
-            elif b" getcwd(" in line:
+            elif b" fsync(" in line:
                 marks.append(total)
             elif line.strip() and not line.startswith((b"--", b"IN:")) and not line[:1].isdigit():
                 other_lines.append(line)
     if qemu.returncode:
         raise RuntimeError(b"".join(other_lines).decode())
-    marks = marks[len(marks) % 2 :]  # MicroPython makes that call once as it starts
     empty, *spans = (stop - start for start, stop in zip(marks[::2], marks[1::2], strict=True))
     return [span - empty for span in spans]

@@ -17,3 +17,19 @@ run(mark, randomize, array("i", range(201)))
     assert one == again
     assert most - more == more - one
     assert (more - one) / 100 in range(30, 100)
+
+
+def test_marks_cost_the_same_wherever_the_heap_has_room(firmware):
+    script = """
+import gc
+def run(mark):
+    litter = [bytearray(size % 70) for size in range(300)]
+    for turn in range(40):
+        litter[7 * turn] = None
+        if turn % 10 == 0:
+            gc.collect()
+        mark()
+        mark()
+run(mark)
+"""
+    assert count_instructions(firmware, script) == [0] * 40
