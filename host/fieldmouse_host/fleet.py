@@ -6,11 +6,9 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-import serial
-
 from .emulator import Model, emulated_robots
 from .errors import UserError
-from .squad import open_port
+from .squad import Squad, open_port
 
 SIMULATED, EMULATED = "sim://", "arm://"
 
@@ -48,8 +46,13 @@ class Fleet:
             )
 
     @contextmanager
-    def running(self, models: list[Model]) -> Iterator[Sequence[serial.SerialBase]]:
-        """Yields the robots' ports, or none if they run in this process. Afterwards `models` has
+    def running(
+        self,
+        models: list[Model],
+        layouts: dict[int, tuple[int, ...]],
+        arming: Sequence[int] = (),
+    ) -> Iterator[Squad | None]:
+        """Yields the link to the robots, or None if they run in this process. Then `models` has
         what they learned, which is kept even if the match was cut short."""
         if self.keep:
             self.keep.mkdir(parents=True, exist_ok=True)
@@ -58,11 +61,13 @@ class Fleet:
         try:
             with ExitStack() as stack:
                 if self.on_boards:
-                    yield [stack.enter_context(open_port(url)) for url in self.urls]
+                    ports = [stack.enter_context(open_port(url)) for url in self.urls]
                 elif self.urls == [EMULATED]:
-                    yield stack.enter_context(emulated_robots(models, self.learn))
+                    ports = stack.enter_context(emulated_robots(models, self.learn))
                 else:
-                    yield []
+                    ports = []
+                squad = Squad(ports, len(models), layouts, arming)
+                yield stack.enter_context(squad) if ports else None
             finished = True
         finally:
             if self.keep and (finished or first_steps != [model.steps for model in models]):

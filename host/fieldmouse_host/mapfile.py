@@ -1,47 +1,42 @@
 """Navigation maps as TOML files. docs/navigation.md has an example."""
 
 import math
-import tomllib
 from itertools import combinations
 from pathlib import Path
 from typing import Annotated, Literal
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import Field
 
 from fieldmouse.navigation.navigator import MAX_ROBOTS
 from fieldmouse_sim.navigation.geometry import OBSTACLE, ROBOT_RADIUS_M, clearance
 from fieldmouse_sim.navigation.maps import Map, obstacle
 
 from .errors import UserError
+from .tomlfile import Table, read_toml
 
-MAX_BYTES = 100_000
 MAX_OBSTACLES = 100
 Metres = Annotated[float, Field(gt=0, le=50)]
 
 
-class Entry(BaseModel):
-    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
-
-
-class Round(Entry):
+class Round(Table):
     centre: tuple[float, float]
     diameter: Metres
 
 
-class Square(Entry):
+class Square(Table):
     centre: tuple[float, float]
     side: Metres
     turn_degrees: float = 0
 
 
-class Trip(Entry):
+class Trip(Table):
     start: tuple[float, float]
     goal: tuple[float, float]
     heading_degrees: float = 0
 
 
-class MapFile(Entry):
+class MapFile(Table):
     version: Literal[1] = 1
     size: tuple[Metres, Metres]
     round: list[Round] = Field([], max_length=MAX_OBSTACLES)
@@ -49,28 +44,8 @@ class MapFile(Entry):
     robot: list[Trip] = Field(min_length=1, max_length=MAX_ROBOTS)
 
 
-def _parse(path: Path) -> MapFile:
-    if path.stat().st_size > MAX_BYTES:
-        raise UserError(f"{path} is over {MAX_BYTES:,} bytes, which is too large for a map.")
-    try:
-        return MapFile.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
-    except UnicodeDecodeError:
-        raise UserError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
-    except tomllib.TOMLDecodeError as fault:
-        raise UserError(f"{path} is not valid TOML: {fault}") from None
-    except ValidationError as faults:
-        lines = [
-            " ".join(str(part + 1 if isinstance(part, int) else part) for part in fault["loc"])
-            + ": "
-            + ("unknown key" if fault["type"] == "extra_forbidden" else fault["msg"].lower())
-            for fault in faults.errors()
-        ]
-        raise UserError(f"{path}: {'; '.join(lines)}.") from None
-
-
 def read_map(path: Path) -> Map:
-    """Entries are named in messages as they are counted in the file, from 1."""
-    file = _parse(path)
+    file = read_toml(path, MapFile)
     shapes = {
         f"round {i}": obstacle(*entry.centre, radius=entry.diameter / 2)
         for i, entry in enumerate(file.round, 1)

@@ -84,7 +84,8 @@ def test_a_map_saved_on_windows_is_the_same_map(tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("diameter", "radius", "round 1 radius: unknown key"),
+        ("diameter", "radius", "round 1: unknown key radius"),
+        ("diameter", "diametre", "did you mean diameter"),
         ("start = [0.5, 1.5]", "start = [2, 1.5]", "at its start, robot 1 would be in round 1"),
         ("goal = [0.5, 2.5]", "goal = [4, 2.5]", "at its goal, robot 2 would be in square 1"),
         ("goal = [0.5, 2.5]", "goal = [0.1, 2.5]", "robot 2's goal is outside the room"),

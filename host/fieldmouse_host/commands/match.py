@@ -1,4 +1,3 @@
-from contextlib import nullcontext
 from dataclasses import asdict, replace
 from pathlib import Path
 
@@ -16,7 +15,6 @@ from ..errors import UserError
 from ..fleet import Fleet
 from ..report import sections, write_report
 from ..sides import league_name, read_side
-from ..squad import Squad
 from ..terminal import describe_score, progress, show
 
 
@@ -43,10 +41,7 @@ def play_match(
 
     record = matchplay.Record()
     with (
-        fleet.running(nets) as ports,
-        Squad(ports, rules.robots, LAYOUTS, pitch_words(rules))
-        if ports
-        else nullcontext() as squad,
+        fleet.running(nets, LAYOUTS, pitch_words(rules)) as squad,
         progress() as bar,
     ):
         match = Match(rules, (None if squad else players, field(theirs, rules)), seed)

@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Callable
-from contextlib import nullcontext
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -28,7 +27,6 @@ from ..outputs import resumable
 from ..relay import Relay
 from ..report import navigation, write_report
 from ..sides import one_of
-from ..squad import Squad
 from ..terminal import progress, show, tracked
 
 DRAWN = 6
@@ -145,10 +143,7 @@ def match(
     pools = [] if isinstance(pilot, str) else own_copies(pilot, robots, seed)
     crew = [Navigator(lcs, number, learning=fleet.learn) for number, lcs in enumerate(pools)]
     crossings, tracks = [], hashlib.sha256()
-    with (
-        fleet.running(pools) as ports,
-        Squad(ports, robots, LAYOUTS) if ports else nullcontext() as squad,
-    ):
+    with fleet.running(pools, LAYOUTS) as squad:
         relay = Relay(squad, STEP_HZ, fleet.real_time)
         for number in tracked(range(episodes), "Crossing", episodes):
             key = (PLAYING, seed, number)

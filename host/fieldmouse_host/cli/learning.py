@@ -1,0 +1,155 @@
+"""The commands that train and judge models."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from ..outputs import prepare_report
+from .options import (
+    TEAM_HELP,
+    Against,
+    Count,
+    Episodes,
+    Force,
+    Json,
+    League,
+    MapFile,
+    Output,
+    Report,
+    Seed,
+    TrainingMatches,
+    given,
+)
+
+app = typer.Typer()
+train = typer.Typer(help="Train a model.", no_args_is_help=True)
+app.add_typer(train, name="train")
+
+
+@app.command()
+def demo(
+    folder: Annotated[Path, Option(help="Where the model and the report go.")] = Path(),
+    league: League = None,
+    matches: TrainingMatches = None,
+    seed: Seed = 0,
+    as_json: Json = False,
+) -> None:
+    """Train a team from nothing, judge it, and write a report with a replay."""
+    from ..commands.demo import demo
+
+    demo(folder, as_json, league=league, matches=matches, seed=seed)
+
+
+@train.command()
+def soccer(
+    output: Output,
+    league: League = None,
+    matches: TrainingMatches = None,
+    against: Annotated[
+        list[str] | None,
+        Option(help="A strategy; repeat to play several in turn. By default fixed."),
+    ] = None,
+    reward: Annotated[str | None, Option(help="paper (the default), progress or goals.")] = None,
+    selection: Annotated[
+        str | None, Option(help="value (the default), or rule as in the paper.")
+    ] = None,
+    tune_rate: Annotated[
+        float | None, Option(help="The wavelets' step size; 0 keeps them as they are.")
+    ] = None,
+    freeze: Annotated[bool, Option("--freeze", help="Keep only each rule's best action.")] = False,
+    force: Force = False,
+    seed: Seed = 0,
+    as_json: Json = False,
+) -> None:
+    """Train a soccer team. If it is interrupted, the same command carries on."""
+    from ..commands.train import make_plan, train_soccer
+
+    plan = make_plan(
+        league=league,
+        matches=matches,
+        against=against and tuple(against),
+        reward=reward,
+        selection=selection,
+        tune_rate=tune_rate,
+        seed=seed,
+    )
+    train_soccer(plan, output, freeze, force, as_json)
+
+
+@train.command()
+def navigation(
+    output: Output,
+    episodes: Annotated[int, Option(min=0, max=1_000_000, help="On the robots.")] = 100,
+    seeded: Annotated[bool, Option(help="Whether the first rules come from an LS-SVM.")] = True,
+    share: Annotated[bool, Option(help="Whether robots share their best rules.")] = True,
+    credit: Annotated[str, Option(help="accuracy, or strength as in the paper.")] = "accuracy",
+    discover_every: Annotated[
+        int, Option(min=0, max=10_000, help="Steps between breedings in a niche; 0 for none.")
+    ] = 0,
+    crossover: Annotated[str | None, Option(help="uniform, or interval as in the paper.")] = None,
+    frame: Annotated[str, Option(help="What directions count from: goal or heading.")] = "goal",
+    actions: Annotated[int, Option(help="64, or 8 with --frame heading.")] = 64,
+    map_file: MapFile = None,
+    count: Count = None,
+    report: Report = None,
+    force: Force = False,
+    seed: Seed = 0,
+    as_json: Json = False,
+) -> None:
+    """Train robots to reach their goals. If it is interrupted, the same command carries on."""
+    from ..commands.navigation import train
+
+    prepare_report(report)
+    train(
+        *(output, map_file, count, report, force, as_json),
+        episodes=episodes,
+        seeded=seeded,
+        share=share,
+        credit=credit,
+        discover_every=discover_every,
+        crossover=crossover,
+        frame=frame,
+        actions=actions,
+        seed=seed,
+    )
+
+
+@app.command()
+def evaluate(
+    team: Annotated[str, Argument(help=TEAM_HELP)],
+    against: Against = None,
+    matches: Annotated[int | None, Option(min=1, max=100_000, help="By default 100.")] = None,
+    league: League = None,
+    episodes: Episodes = None,
+    map_file: MapFile = None,
+    count: Count = None,
+    seed: Seed = 0,
+    as_json: Json = False,
+) -> None:
+    """Score a model or strategy on seeds that none trains on. It neither explores nor learns."""
+    from ..sides import read_pilot
+
+    soccer = {"against": against, "matches": matches, "league": league}
+    rooms = {"episodes": episodes, "map_file": map_file, "count": count}
+    if pilot := read_pilot(team):
+        from ..commands import navigation
+
+        navigation.evaluate(team, pilot, seed, as_json, **given("navigation", rooms, soccer))
+    else:
+        from ..commands.evaluate import evaluate
+
+        evaluate(team, seed, as_json, **given("soccer", soccer, rooms))
+
+
+@app.command()
+def rules(
+    model: Path,
+    top: Annotated[int, Option(min=0, help="How many rules to print; 0 for all.")] = 20,
+    as_json: Json = False,
+) -> None:
+    """Print what a model has learned, as rules."""
+    from ..commands.rules import print_rules
+
+    print_rules(model, top, as_json)

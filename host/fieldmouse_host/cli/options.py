@@ -1,0 +1,37 @@
+"""The options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from ..errors import UserError
+
+TEAM_HELP = (
+    "A model file, or a strategy: random, fixed, expert or always:SKILL for soccer; "
+    "straight, potential or untrained for navigation."
+)
+Json = Annotated[bool, Option("--json", help="Write only JSON to standard output.")]
+Seed = Annotated[int, Option(min=0, max=2**31 - 1, help="The same seed gives the same result.")]
+Against = Annotated[str | None, Option(help="A soccer model or strategy. By default fixed.")]
+Output = Annotated[Path, Option("--output", "-o", help="The model file to write.")]
+Force = Annotated[bool, Option("--force", help="Replace the file if it exists.")]
+Report = Annotated[Path | None, Option(help="An HTML file to write a report to.")]
+Episodes = Annotated[int | None, Option(min=1, max=100_000, help="How many rooms to cross.")]
+MapFile = Annotated[Path | None, Option("--map", help="A room in TOML, instead of random ones.")]
+Count = Annotated[int | None, Option(min=1, max=20, help="Robots in a random room. By default 3.")]
+League = Annotated[
+    str | None,
+    Option(help="mirosot (five a side) or vsss (three). By default the model's, or mirosot."),
+]
+TrainingMatches = Annotated[
+    int | None, Option(min=1, max=1_000_000, help="How many matches to train for. By default 300.")
+]
+
+
+def given(task: str, own: dict[str, Any], others: dict[str, Any]) -> dict[str, Any]:
+    """The task's options that the user gave. One that is for the other task is a mistake."""
+    for name, value in others.items():
+        if value is not None:
+            raise UserError(f"--{name.removesuffix('_file')} is not for {task}.")
+    return {name: value for name, value in own.items() if value is not None}
