@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --constraint constraints.txt
+PORTS := rp2 esp32 stm32
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 
 .PHONY: demo test lint bench arm chromium
@@ -16,7 +17,7 @@ lint: .venv/test-tools
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/pyright
-	$(BIN)/pyright --project firmware
+	for port in $(PORTS); do $(BIN)/pyright --project firmware/typecheck/$$port.json || exit; done
 	$(BIN)/lint-imports
 
 bench: .venv/installed arm
@@ -38,7 +39,7 @@ chromium:
 
 .venv/test-tools: .venv/installed
 	$(PIP) --editable ".[test]"
-	$(PIP) --upgrade --target .venv/stubs micropython-rp2-stubs
+	for port in $(PORTS); do $(PIP) --upgrade --target .venv/stubs/$$port micropython-$$port-stubs || exit; done
 	touch $@
 
 .venv/arm/usr/bin/micropython: | .venv/pyvenv.cfg

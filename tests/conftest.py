@@ -6,9 +6,10 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from fieldmouse_host.arm import HEAP_KB, micropython_command
-from fieldmouse_host.build import build_firmware
+from fieldmouse_host.boards.build import build_firmware
 from fieldmouse_sim.soccer.training import Plan, train, untrained
 from support import checked
+from support.board import Table
 
 settings.register_profile(
     "seeded",
@@ -18,6 +19,14 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """No test sees the user's keys, stops another's match, or leaves logs in the checkout."""
+    monkeypatch.chdir(tmp_path_factory.mktemp("cwd"))
+    monkeypatch.setenv("FIELDMOUSE_HOME", str(folder := tmp_path_factory.mktemp("home")))
+    return folder
 
 
 @pytest.fixture(scope="session")
@@ -69,3 +78,9 @@ def model(tmp_path_factory):
     path = tmp_path_factory.mktemp("model") / "team.fm"
     net.save(path)
     return path
+
+
+@pytest.fixture
+def table(tmp_path_factory):
+    with contextlib.closing(Table(tmp_path_factory.mktemp("table"))) as table:
+        yield table

@@ -1,35 +1,25 @@
 """What the armv6m build costs on emulated ARM MicroPython: instructions and memory."""
 
 import statistics
-import subprocess
 import tempfile
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from fieldmouse import ONE
-from fieldmouse import robot as link
 from fieldmouse.fwnn import FuzzyQ
 from fieldmouse.fwnn.rulebase import VALUE_LIMIT_Q22
 from fieldmouse.lcs import CREDITS, Classifiers
-from fieldmouse.link import Codec
 from fieldmouse.navigation import Navigator, view
-from fieldmouse.soccer import Player, scene
-from fieldmouse.soccer.robot import LAYOUTS
-from fieldmouse_host.arm import micropython_command
-from fieldmouse_host.build import build_firmware
+from fieldmouse_host.boards.build import build_firmware
 from fieldmouse_sim.copies import own_copies
 from fieldmouse_sim.floats import ternary
 from fieldmouse_sim.navigation import training
 from fieldmouse_sim.navigation.episode import Episode
 from fieldmouse_sim.navigation.maps import generate
-from fieldmouse_sim.soccer import game
-from fieldmouse_sim.soccer.briefing import pitch_words
-from fieldmouse_sim.soccer.leagues import LEAGUES
-from fieldmouse_sim.soccer.match import Match
 from fieldmouse_sim.soccer.training import Plan, train, untrained
 from instructions import count_instructions
+from scripted import record_match
 
 # The table is read back before every step, so that what makes a step costly is not learned away.
 STEPS = """
@@ -44,25 +34,6 @@ def run(net, table, mark):
         net.{call}
         mark()
 run(FuzzyQ.load("{folder}/net.fm"), open("{folder}/table", "rb"), mark)
-"""
-
-ROBOT = """
-from fieldmouse.fwnn import FuzzyQ
-from fieldmouse.soccer import Player
-from fieldmouse.soccer.robot import Robot
-class Port:
-    def __init__(self):
-        self.source = open("{folder}/frames", "rb")
-        self.sink = open("{folder}/reports", "wb")
-        self.write = self.sink.write
-        self.size = {arm_bytes}
-    def readinto(self, chunk):
-        return self.source.readinto(chunk, self.size)
-net = FuzzyQ.load("{folder}/net.fm")
-port = Port()
-robot = Robot(Player(net, {number}), port, lambda left, right: None)
-robot.poll(0)
-port.size = {world_bytes}
 """
 
 
@@ -94,30 +65,6 @@ def worst_step(firmware: Path, selection: str) -> int:
         counts = count_calls(firmware, net, states, f"step(state, {sign * 4 * ONE})")
         worst = max(worst, *counts)
     return worst
-
-
-def record_match(net: FuzzyQ, number: int, frames: int, folder: Path) -> tuple[str, bytes, FuzzyQ]:
-    """Play in this process, and write the model and frames that one robot was given to a folder.
-
-    Returns a script that sets that robot up on ARM with those frames at its port, the reports that
-    it should send, and the model that it should end with.
-    """
-    league = replace(LEAGUES["mirosot"], half_s=frames / 120)
-    nets = own_copies(net, league.robots, 0)
-    nets[number].save(folder / "net.fm")
-    players = [Player(own, i) for i, own in enumerate(nets)]
-    match, codec = Match(league, (players, "expert"), 0), Codec(LAYOUTS)
-    sent = [bytes(codec.encode(link.ARM, 0, np.array(pitch_words(league), np.int32)))]
-    reports, view = bytearray(), players[number].scene
-    for sequence in range(1, frames + 1):
-        game.begin_frame(match.game)
-        game.finish_frame(match.game)
-        sent.append(bytes(codec.encode(link.WORLD, sequence, view, scene.WORLD)))
-        report = (number, 1, *view[[scene.ACTION, scene.LEFT_MM_S, scene.RIGHT_MM_S]])
-        reports += codec.encode(link.REPORT, sequence, np.array(report, np.int32))
-    (folder / "frames").write_bytes(b"".join(sent))
-    sizes = {"arm_bytes": len(sent[0]), "world_bytes": len(sent[1])}
-    return ROBOT.format(folder=folder, number=number, **sizes), bytes(reports), nets[number]
 
 
 CLASSIFY = """
@@ -204,13 +151,6 @@ def main() -> None:
         frames = count_instructions(folder, script + loop)[30:]
         print(f"A field player's whole frame, mean        {statistics.mean(frames):9,.0f}")
         print(f"  most in 600 frames of play              {max(frames):9,}")
-
-        measure = "import gc\ngc.collect()\nprint(gc.mem_alloc())"
-        heap = int(subprocess.check_output(micropython_command(folder, script + measure)))
-        others = ("lcs", "navigation")
-        code = sum(p.stat().st_size for p in folder.rglob("*.mpy") if p.parent.name not in others)
-        print(f"Heap in use, bytes                        {heap:9,}")
-        print(f"  plus its .mpy files, for native code    {heap + code:9,}")
 
 
 if __name__ == "__main__":

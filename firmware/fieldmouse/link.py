@@ -1,129 +1,130 @@
 """Frames for a serial line or radio. The host and the robots both use this one codec.
 
-    0x1E | version 3, kind 4 | sequence 14 | fields | CRC 21
+    0x1E | version 3, kind 4 | who 7 | frame 7 | counter 28 | fields | tag 42
 
 Everything after the start byte travels seven bits to a byte, with the top bit set. So a frame's
 size does not depend on its contents, the start byte cannot occur inside one, and no byte means
 anything to MicroPython's console.
+
+The tag is of the whole frame, with a *nonce* of two 23-bit numbers standing in the tag's place.
 """
 
+from .chaskey import keyed, sign
 from .native import const, micropython, object, ptr8, ptr32, words
 
-VERSION = const(1)
-START = const(0x1E)
-SEQUENCE_MASK = const(0x3FFF)
+_VERSION = const(1)
+_START = const(0x1E)
 _KINDS = const(16)
-_HEAD_SEPTETS = const(3)
-_CRC_SEPTETS = const(3)
-_CRC_POLYNOMIAL = const(0x102899)  # CAN FD's 21-bit one
+_HEAD_BYTES = const(8)
+_TAG_BYTES = const(6)
+_SIGNED = const(0x80)
 
-# The tables: a CRC step for each septet, then for each kind the word where its layout starts.
-# A layout is its frame's septets, its count of fields, and their bits, negative if signed.
-_LAYOUT_AT = const(128)
-
-# The inbox.
-_KIND = const(0)
-_SEQUENCE = const(1)
-_REJECTED = const(2)
-_HAVE = const(3)  # septets so far, or -1 between frames
-_NEED = const(4)
-_CRC = const(5)
-_SEPTETS = const(6)
-
-_CRC_START = const(0x1FFFFF)
+# The head: of the frame last found, and of the next one to be encoded.
+KIND = const(0)
+WHO = const(1)
+FRAME = const(2)
+COUNTER = const(3)
+REJECTED = const(4)  # frames cut short, unknown or not genuine, modulo 2**28
+_HAVE = const(5)  # bytes of a frame so far, or 0 between frames
+_SIZE = const(6)  # of the incoming frame, and then of the outgoing one
+_HEAD_WORDS = const(8)
 
 
 @micropython.viper
-def _pack(
-    tables_words: object, kind: int, sequence: int, source: object, at: int, frame_bytes: object
-) -> object:
-    tables = ptr32(tables_words)
-    values = ptr32(source)
-    frame = ptr8(frame_bytes)
-    layout = tables[_LAYOUT_AT + kind]
-    frame[0] = START
-    frame[1] = 0x80 | VERSION << 4 | kind
-    size = 2
-    held = sequence & SEQUENCE_MASK
-    bits = 14
-    for field in range(tables[layout + 1] + 1):
+def _pack(codec: object, kind: int, values: ptr32) -> object:
+    head = ptr32(codec[0])
+    layouts = ptr8(codec[1])
+    frame = ptr8(codec[3])
+    layout = layouts[kind]
+    frame[0] = _START
+    frame[1] = 0x80 | _VERSION << 4 | kind
+    frame[2] = 0x80 | head[WHO]
+    frame[3] = 0x80 | head[FRAME]
+    for i in range(4):
+        frame[7 - i] = 0x80 | head[COUNTER] >> 7 * i & 0x7F
+    size = _HEAD_BYTES
+    held = bits = 0
+    for i in range(layouts[layout + 1]):
+        width = layouts[layout + 2 + i] & 31  # at most 23, so 29 bits are held
+        held = (held & 0x3F) << width | values[i] & ((1 << width) - 1)
+        bits += width
         while bits >= 7:
             bits -= 7
-            frame[size] = 0x80 | (held >> bits) & 0x7F
+            frame[size] = 0x80 | held >> bits & 0x7F
             size += 1
-        if field < tables[layout + 1]:
-            width = tables[layout + 2 + field]
-            width = -width if width < 0 else width  # at most 23, so 29 bits are held
-            held = (held & 0x3F) << width | values[at + field] & ((1 << width) - 1)
-            bits += width
-    if bits:
-        frame[size] = 0x80 | ((held & 0x3F) << (7 - bits)) & 0x7F
-        size += 1
-    crc = _CRC_START
-    for i in range(1, size):
-        crc = (crc & 0x3FFF) << 7 ^ tables[crc >> 14 ^ frame[i] & 0x7F]
-    for i in range(_CRC_SEPTETS):
-        frame[size + i] = 0x80 | (crc >> (14 - 7 * i)) & 0x7F
+    frame[size] = 0x80 | (held & 0x3F) << (7 - bits) & 0x7F
+    head[_SIZE + 1] = layouts[layout]
 
 
 @micropython.viper
-def _scan(inbox_words: object, tables_words: object, data: object, at: int, stop: int) -> int:
-    inbox = ptr32(inbox_words)
-    tables = ptr32(tables_words)
-    chunk = ptr8(data)
-    have = inbox[_HAVE]
-    crc = inbox[_CRC]
-    found = -1
+def _seal(codec: object, outgoing: int, nonces: ptr32, at: int) -> int:
+    """Tag the outgoing frame, or say whether the incoming one's tag is right."""
+    frame_bytes = codec[3] if outgoing else codec[2]
+    frame = ptr8(frame_bytes)
+    mac = ptr32(codec[4])
+    size = ptr32(codec[0])[_SIZE + outgoing]
+    place = size - _TAG_BYTES
+    for i in range(_TAG_BYTES):
+        frame[size + i] = frame[place + i]
+        frame[place + i] = nonces[at + (i & 1)] >> ((i >> 1) << 3) & 0xFF
+    sign(codec[4], frame_bytes, size)
+    wrong = 0
+    for i in range(_TAG_BYTES):
+        septet = 0x80 | mac[i >> 2] >> ((i & 3) << 3) & 0x7F
+        wrong |= septet ^ frame[size + i]
+        frame[place + i] = septet if outgoing else 0
+    return 0 if wrong else 1
+
+
+@micropython.viper
+def _scan(chunk: ptr8, at: int, stop: int, codec: object) -> int:
+    head = ptr32(codec[0])
+    layouts = ptr8(codec[1])
+    frame = ptr8(codec[2])
+    have = head[_HAVE]
     while at < stop:
         byte = chunk[at]
         at += 1
+        if have == 1:
+            layout = layouts[byte & 15] if byte >> 4 == 8 + _VERSION else 0
+            head[_SIZE] = layouts[layout] if layout else 0
+            byte = byte if layout or byte == _START else 0
         if byte < 0x80:
-            if have >= 0:
-                inbox[_REJECTED] = (inbox[_REJECTED] + 1) & 0xFFFFFFF
-            have = 0 if byte == START else -1
-            crc = _CRC_START
-        elif have >= 0:
-            byte &= 0x7F
-            if have == 0:
-                layout = tables[_LAYOUT_AT + (byte & 15)] if byte >> 4 == VERSION else 0
-                inbox[_NEED] = tables[layout] if layout else 0
-            inbox[_SEPTETS + have] = byte
+            head[REJECTED] = (head[REJECTED] + (1 if have else 0)) & 0xFFFFFFF
+            have = 1 if byte == _START else 0
+        elif have:
+            frame[have] = byte
             have += 1
-            crc = (crc & 0x3FFF) << 7 ^ tables[crc >> 14 ^ byte]
-            if have >= inbox[_NEED]:
-                have = -1
-                if inbox[_NEED] and crc == 0:  # which a message followed by its own CRC leaves
-                    inbox[_KIND] = inbox[_SEPTETS] & 15
-                    inbox[_SEQUENCE] = inbox[_SEPTETS + 1] << 7 | inbox[_SEPTETS + 2]
-                    found = at
-                    break
-                inbox[_REJECTED] = (inbox[_REJECTED] + 1) & 0xFFFFFFF
-    inbox[_HAVE] = have
-    inbox[_CRC] = crc
-    return found
+            if have == head[_SIZE]:
+                head[_HAVE] = head[COUNTER] = 0
+                for i in range(3):
+                    head[i] = frame[1 + i] & (0x7F if i else 15)
+                for i in range(4, _HEAD_BYTES):
+                    head[COUNTER] = head[COUNTER] << 7 | frame[i] & 0x7F
+                return at
+    head[_HAVE] = have
+    return -1
 
 
 @micropython.viper
-def _unpack(inbox_words: object, tables_words: object, target: object, at: int) -> object:
-    inbox = ptr32(inbox_words)
-    tables = ptr32(tables_words)
-    values = ptr32(target)
-    layout = tables[_LAYOUT_AT + inbox[_KIND]]
-    septet = _SEPTETS + _HEAD_SEPTETS
+def _unpack(values: ptr32, at: int, codec: object) -> object:
+    layouts = ptr8(codec[1])
+    frame = ptr8(codec[2])
+    layout = layouts[frame[1] & 15]
+    septet = _HEAD_BYTES
     held = bits = 0
-    for field in range(tables[layout + 1]):
-        signed = tables[layout + 2 + field]
-        width = -signed if signed < 0 else signed
+    for i in range(layouts[layout + 1]):
+        width = layouts[layout + 2 + i] & 31
         while bits < width:  # at most 23, so 29 bits are held
-            held = held << 7 | inbox[septet]
+            held = held << 7 | frame[septet] & 0x7F
             septet += 1
             bits += 7
         bits -= width
         value = held >> bits
         held -= value << bits
-        if signed < 0:
+        if layouts[layout + 2 + i] & _SIGNED:
             value -= (value >> (width - 1)) << width
-        values[at + field] = value
+        values[at + i] = value
 
 
 class Codec:
@@ -132,54 +133,44 @@ class Codec:
     A field has at most 23 bits. Once made, a codec allocates nothing.
     """
 
-    def __init__(self, layouts: dict[int, tuple[int, ...]]) -> None:
-        tables = words(_LAYOUT_AT + _KINDS + sum(2 + len(bits) for bits in layouts.values()))
-        for septet in range(128):
-            crc = septet << 14
-            for _ in range(7):
-                crc = (crc & 0xFFFFF) << 1 ^ (_CRC_POLYNOMIAL if crc >> 20 else 0)
-            tables[septet] = crc
-        self._frames: dict[int, bytearray] = {}
-        self._fields = {kind: len(bits) for kind, bits in layouts.items()}
-        at = _LAYOUT_AT + _KINDS
+    def __init__(self, layouts: dict[int, tuple[int, ...]], key: bytes) -> None:
+        table = [0] * _KINDS  # where each kind's size, count of fields and widths start
+        longest = 0
         for kind, bits in layouts.items():
-            septets = _HEAD_SEPTETS + (sum(abs(width) for width in bits) + 6) // 7 + _CRC_SEPTETS
-            self._frames[kind] = bytearray(1 + septets)
-            tables[_LAYOUT_AT + kind] = at
-            for word in (septets, len(bits)) + bits:
-                tables[at] = word
-                at += 1
-        self._tables = tables
-        self._inbox = words(_SEPTETS + max(len(frame) for frame in self._frames.values()))
-        self._inbox[_HAVE] = -1
+            size = _HEAD_BYTES + (sum(map(abs, bits)) + 6) // 7 + _TAG_BYTES
+            longest = max(longest, size)
+            table[kind] = len(table)
+            table += [size, len(bits)] + [width if width > 0 else _SIGNED - width for width in bits]
+        self.head = words(_HEAD_WORDS)
+        self.frame = bytearray(longest + _TAG_BYTES)
+        incoming = bytearray(len(self.frame))
+        incoming[0] = _START
+        self._buffers = (self.head, bytearray(bytes(table)), incoming, self.frame, keyed(key))
 
-    @micropython.native  # as bytecode, a function this wide takes its frame from the heap
-    def encode(self, kind: int, sequence: int, values: object, at: int = 0) -> bytearray:
-        """A frame of the words from `at` on. It is good until this kind is encoded again."""
-        self._check_room(kind, values, at)
-        _pack(self._tables, kind, sequence, values, at, self._frames[kind])
-        return self._frames[kind]
+    def encode(self, kind: int, values: object, nonces: object, at: int) -> int:
+        """Put the head and values in `frame`, tagged with the nonce at `at`. Returns its size."""
+        self._check_room(kind, len(values))
+        _pack(self._buffers, kind, values)
+        _seal(self._buffers, 1, nonces, at)
+        return self.head[_SIZE + 1]
 
-    @micropython.native
     def scan(self, data: object, at: int, stop: int) -> int:
-        """Take in data[at:stop]. Returns the place just after the next good frame, or -1."""
-        return _scan(self._inbox, self._tables, data, max(at, 0), min(stop, len(data)))
+        """Take in data[at:stop]. Returns the place just after the next whole frame, or -1."""
+        return _scan(data, at, min(stop, len(data)), self._buffers)
 
-    def kind(self) -> int:
-        return int(self._inbox[_KIND])
+    def genuine(self, nonces: object, at: int) -> bool:
+        """Whether the frame just found was tagged with our key and this nonce. Ask only once."""
+        if _seal(self._buffers, 0, nonces, at):
+            return True
+        self.head[REJECTED] = (self.head[REJECTED] + 1) & 0xFFFFFFF
+        return False
 
-    def sequence(self) -> int:
-        return int(self._inbox[_SEQUENCE])
+    def decode(self, values: object, at: int) -> None:
+        """Write the fields of the frame just found, from word `at` on."""
+        self._check_room(self._buffers[2][1] & 15, len(values) - at)
+        _unpack(values, at, self._buffers)
 
-    def decode(self, values: object, at: int = 0) -> None:
-        """Write the fields of the frame that `scan` has just found, from word `at` on."""
-        self._check_room(self.kind(), values, at)
-        _unpack(self._inbox, self._tables, values, at)
-
-    def rejected(self) -> int:
-        """How many frames were cut short, damaged, or of an unknown version or kind."""
-        return int(self._inbox[_REJECTED])
-
-    def _check_room(self, kind: int, values: object, at: int) -> None:
-        if not 0 <= at <= len(values) - self._fields[kind]:
+    def _check_room(self, kind: int, count: int) -> None:
+        table = self._buffers[1]
+        if not table[kind] or count < table[table[kind] + 1]:
             raise ValueError("too few words for this kind of message")

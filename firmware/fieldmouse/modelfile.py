@@ -9,38 +9,46 @@ Buffers go straight to and from the file, because a board has no room for a copy
 import struct
 from binascii import crc32
 
-from .native import object, replace
+from .native import const, object, replace
 
 VERSION = 1
 MAX_LABEL_BYTES = 4096
 _MAGIC = b"\x89FMOUSE\n"
 _HEADER = "<8sHHII"
-_HEADER_BYTES = 20
-_CRC_BYTES = 4
-_CHUNK_BYTES = 512
+_HEADER_BYTES = const(20)
+_CRC_BYTES = const(4)
+_CHUNK_BYTES = const(256)
 
 
 class ModelError(ValueError):
     """A file that cannot be used as a model. The message says why."""
 
 
+class NewerModelError(ModelError):
+    pass
+
+
 def _seal(crc: int) -> bytes:
     return struct.pack("<I", crc)
+
+
+def dump(file: object, kind: int, label: bytes, buffers: object) -> None:
+    word_bytes = 4 * sum(len(buffer) for buffer in buffers)
+    header = struct.pack(_HEADER, _MAGIC, VERSION, kind, len(label), word_bytes)
+    file.write(header + _seal(crc32(header)) + label)
+    crc = crc32(label)
+    for buffer in buffers:
+        file.write(buffer)
+        crc = crc32(buffer, crc)
+    file.write(_seal(crc))
 
 
 def write(path: object, kind: int, label: bytes, buffers: object) -> None:
     """Write beside `path` and then rename, so that an interruption leaves the old file whole."""
     if len(label) > MAX_LABEL_BYTES:
         raise ValueError(f"a label may have {MAX_LABEL_BYTES} bytes, not {len(label)}")
-    word_bytes = 4 * sum(len(buffer) for buffer in buffers)
-    header = struct.pack(_HEADER, _MAGIC, VERSION, kind, len(label), word_bytes)
     with open(f"{path}.new", "wb") as file:
-        file.write(header + _seal(crc32(header)) + label)
-        crc = crc32(label)
-        for buffer in buffers:
-            file.write(buffer)
-            crc = crc32(buffer, crc)
-        file.write(_seal(crc))
+        dump(file, kind, label, buffers)
     replace(f"{path}.new", str(path))
 
 
@@ -60,9 +68,8 @@ class Reader:
             raise self.error("is damaged: its header fails its checksum")
         _, version, self.kind, label_bytes, self.word_bytes = struct.unpack(_HEADER, header)
         if version > VERSION:
-            raise self.error(
-                f"is from a newer Fieldmouse: its format is {version}, and this reads {VERSION}"
-            )
+            fault = f"its format is {version}, and this reads {VERSION}"
+            raise NewerModelError(f"{path} is from a newer Fieldmouse: {fault}")
         if kind is not None and self.kind != kind:
             raise self.error("is a model for another kind of learner")
         if label_bytes > MAX_LABEL_BYTES:
@@ -77,9 +84,7 @@ class Reader:
             raise self.error(f"is {fault}: it has {size} bytes and should have {expected}")
         file.seek(start)
         crc = 0
-        chunk = bytearray(
-            _CHUNK_BYTES
-        )  # reused: garbage would break up the room that the model needs
+        chunk = bytearray(_CHUNK_BYTES)  # reused: garbage would break up the model's room
         for _ in range(body_bytes // len(chunk)):
             file.readinto(chunk)
             crc = crc32(chunk, crc)

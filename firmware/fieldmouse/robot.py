@@ -1,115 +1,131 @@
-"""A robot's loop: frames from the host in, a task in the middle, motors and a report out."""
+"""A robot's turn of the loop: frames from the host in, a task, then wheels and a report out."""
 
-from .link import SEQUENCE_MASK, Codec
 from .native import const, object, words
+from .session import Session
+from .supervisor import Supervisor
 
-# The kinds of message that every task has. Each task lays out their fields in its own way.
-STOP = const(0)  # host: disarm
-ARM = const(1)  # host: obey world states that come after this sequence number
-WORLD = const(2)  # host: a world state; its sequence number counts the task's frames
-REPORT = const(3)  # robot: the answer to a world state, under the same sequence number
+# From link.py.
+_FRAME = const(2)
 
-# A report.
-NUMBER = const(0)
-ARMED = const(1)
-ACTION = const(2)
-LEFT_MM_S = const(3)
-RIGHT_MM_S = const(4)
-REPORT_WORDS = const(5)
+# From messages.py.
+_JOIN = const(2)
+_REPORT = const(3)
+_WORLD = const(4)
+_RULE = const(6)
+_ARM = const(12)
+_STOP = const(14)
 
-STOP_AFTER_MS = const(150)  # without a world state
-DISARM_AFTER_MS = const(2000)
-_TICKS_MASK = const(0x3FFFFFFF)  # where MicroPython's ticks wrap
-_CHUNK_BYTES = const(128)
+# A report. Each carries one gauge, in turn: first the battery in units of 4 mV, then the task's.
+_ARMED = const(0)
+_ACTION = const(1)
+_LEFT_MM_S = const(2)
+_RIGHT_MM_S = const(3)
+_GAUGE = const(4)
+_READING = const(5)
+_REPORT_WORDS = const(6)
+
+_FRAME_MASK = const(127)
 
 
 class LinkedRobot:
-    """Boots disarmed, and moves only while an armed link keeps delivering world states.
+    """Boots disarmed, and moves only while its host keeps delivering new world states."""
 
-    `port` has `write` and a `readinto` that does not wait. `motors` is called with the left and
-    right wheel speeds in mm/s.
-    """
+    GAUGES = 1
 
-    def __init__(self, number: int, codec: Codec, port: object, motors: object) -> None:
+    def __init__(self, learner: object, session: Session, supervisor: Supervisor) -> None:
+        self.learner = learner
+        self.session = session
+        self.supervisor = supervisor
         self.armed = False
-        self._port = port
-        self._motors = motors
-        self._codec = codec
-        self._chunk = bytearray(_CHUNK_BYTES)
-        self._report = words(REPORT_WORDS)
-        self._report[NUMBER] = number
-        self._sequence = 0
-        self._heard_ms = 0
-        self._moving = False
-        self._drive(0, 0)
+        self.dismissed = False  # by the host's STOP, until someone clears it
+        self.chores: object = None  # called with the kind of an ASK or STORE for this robot
+        self._report = words(_REPORT_WORDS)
+        self._frame = -1  # the last one played
 
-    def poll(self, now_ms: int) -> None:
-        """Do whatever has arrived. Call it every few milliseconds; it allocates nothing."""
+    def poll(self, now_ms: int) -> int:
+        """Do whatever has arrived, and return how many bytes had. Call it every millisecond."""
         try:
-            self._watch_clock(now_ms)
-            self._read(now_ms)
+            self.supervisor.tick(now_ms)
+            self.session.tick(now_ms)
+            if self.armed and (self.supervisor.flat or not self.session.joined):
+                self.disarm()
+            return self._read(now_ms)
         except BaseException:
             self.disarm()
             raise
 
     def disarm(self) -> None:
+        self.supervisor.stop()
         self.armed = False
-        self._drive(0, 0)
+        self._report[_LEFT_MM_S] = self._report[_RIGHT_MM_S] = 0
 
-    def _drive(self, left_mm_s: int, right_mm_s: int) -> None:
-        self._report[LEFT_MM_S] = left_mm_s
-        self._report[RIGHT_MM_S] = right_mm_s
-        self._moving = left_mm_s != 0 or right_mm_s != 0
-        self._motors(left_mm_s, right_mm_s)
-
-    def _watch_clock(self, now_ms: int) -> None:
-        silent_ms = (now_ms - self._heard_ms) & _TICKS_MASK
-        if self.armed and silent_ms >= DISARM_AFTER_MS:
-            self.disarm()
-        elif self._moving and silent_ms >= STOP_AFTER_MS:
-            self._drive(0, 0)
-
-    def _read(self, now_ms: int) -> None:
-        size = self._port.readinto(self._chunk) or 0
+    def _read(self, now_ms: int) -> int:
+        session = self.session
+        size = session.port.read()
         at = 0
         while at < size:
-            at = self._codec.scan(self._chunk, at, size)
+            at = session.codec.scan(session.port.chunk, at, size)
             if at < 0:
                 break
-            self._obey(now_ms)
+            self._obey(session.admit(now_ms, self.armed), now_ms)
+        return size
 
-    def _obey(self, now_ms: int) -> None:
-        kind = self._codec.kind()
-        if kind == STOP:
+    def _obey(self, kind: int, now_ms: int) -> None:
+        if kind == _WORLD:
+            if self._take(kind):
+                self._advance(now_ms)
+        elif kind == _ARM:
+            if not self.armed and not self.supervisor.flat:
+                self._take(kind)
+                if (self.session.codec.head[_FRAME] - self._frame) & _FRAME_MASK > 1:
+                    self.learner.abandon()  # what happened meanwhile is not its action's doing
+                self.armed = True
+        elif kind == _RULE:
+            if self.armed:
+                self._take(kind)
+        elif kind in (_STOP, _JOIN):
             self.disarm()
-        elif kind == ARM and not self.armed:
-            self._take(kind)
-            self._sequence = self._codec.sequence()
-            self._heard_ms = now_ms
-            self.armed = True
-        elif kind == WORLD:
-            if self._take(kind) and (not self.armed or self._advance(now_ms)):
-                self._reply()
-        elif kind > REPORT and self.armed:
-            self._take(kind)
+            self.dismissed = True
+            self.learner.abandon()
+            self._frame = -1
+        elif kind >= 0 and self.chores and self.session.invited():
+            self.chores(kind, now_ms)
 
-    def _advance(self, now_ms: int) -> bool:
-        elapsed_frames = (self._codec.sequence() - self._sequence) & SEQUENCE_MASK
-        if not 0 < elapsed_frames <= SEQUENCE_MASK >> 1:
-            return False  # a repeat, or one that a newer frame overtook
-        self._sequence = self._codec.sequence()
-        self._heard_ms = now_ms
-        self._play(elapsed_frames)
-        return True
+    def _advance(self, now_ms: int) -> None:
+        report = self._report
+        frame = self.session.codec.head[_FRAME]
+        if self.armed and frame != self._frame:  # a host may say a frame again, to get an answer
+            self._play((frame - self._frame) & _FRAME_MASK if self._frame >= 0 else 1)
+            self._frame = frame
+            self.supervisor.drive(report[_LEFT_MM_S], report[_RIGHT_MM_S], now_ms)
+        if self.session.invited():
+            self._reply()
 
     def _reply(self) -> None:
-        self._report[ARMED] = int(self.armed)
-        self._port.write(self._codec.encode(REPORT, self._codec.sequence(), self._report))
+        report = self._report
+        report[_ARMED] = self.armed
+        report[_GAUGE] = (report[_GAUGE] + 1) % self.GAUGES
+        if report[_GAUGE]:
+            report[_READING] = self._gauge(report[_GAUGE] - 1)
+        else:
+            report[_READING] = self.supervisor.battery_mv >> 2
+        self.session.send(_REPORT, report)
+
+    def _decide(self, action: int, left_mm_s: int, right_mm_s: int) -> None:
+        self._report[_ACTION] = action
+        self._report[_LEFT_MM_S] = left_mm_s
+        self._report[_RIGHT_MM_S] = right_mm_s
+
+    # What each task supplies.
 
     def _take(self, kind: int) -> bool:
         """Decode the message that has just come, and say whether it is for this robot."""
         raise NotImplementedError
 
     def _play(self, elapsed_frames: int) -> None:
-        """Act on a new world state: put the action in the report, and call `_drive`."""
+        """Act on a new world state, and call `_decide`."""
+        raise NotImplementedError
+
+    def _gauge(self, index: int) -> int:
+        """A reading within +-2**14, if GAUGES is more than the battery's one."""
         raise NotImplementedError

@@ -1,62 +1,54 @@
 """Robots that are real 32-bit MicroPython processes, each behind a pseudo-terminal. POSIX only."""
 
 import os
+import secrets
 import subprocess
 import tempfile
-from collections.abc import Iterator, Sequence
+import tty
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TypeVar
-
-import serial
 
 from fieldmouse.fwnn import FuzzyQ
 from fieldmouse.lcs import Classifiers
 
 from .arm import micropython_command
-from .build import build_firmware
+from .boards.build import write_files
+from .boards.image import MAIN, first_slot, image
+from .boards.wiring import bare
 from .errors import UserError
-from .squad import open_port
+from .link.caller import TASKS
+from .link.line import Line
 
-EXIT_TIMEOUT_S = 30
-MAIN = """
-from fieldmouse.emulated import serve
-from fieldmouse.{task}.robot import Robot
-from fieldmouse.{task} import {agent}
-from {module} import {learner}
-model = {learner}.load({path!r})
-serve(Robot, {agent}(model, {number}, learning={learning}))
-model.save({path!r})
-"""
-TASKS = {FuzzyQ: ("soccer", "Player", 96), Classifiers: ("navigation", "Navigator", 64)}  # heap, KB
+EXIT_TIMEOUT_S = 60
+HEAP_KB = {"soccer": 96, "navigation": 80}
 
 Model = TypeVar("Model", FuzzyQ, Classifiers)
 
 
 @contextmanager
-def _robot(model: Path, learner: type, number: int, learning: bool) -> Iterator[serial.SerialBase]:
-    task, agent, heap_kb = TASKS[learner]
-    names = {
-        "task": task,
-        "agent": agent,
-        "module": learner.__module__,
-        "learner": learner.__name__,
-    }
-    script = MAIN.format(path=str(model), number=number, learning=learning, **names)
-    command = micropython_command(model.parent, script, heap_kb)
+def _robot(folder: Path, task: str, number: int) -> Iterator[Line]:
+    command = micropython_command(Path("lib"), MAIN.decode(), HEAP_KB[task])
     robot_end, host_end = os.openpty()
-    os.set_blocking(robot_end, False)  # like a UART with no timeout
-    port = open_port(os.ttyname(host_end))
+    tty.setraw(host_end)
+    os.set_blocking(robot_end, False)
+    line = Line(os.ttyname(host_end), unlimited=True)
     os.close(host_end)
     # In a session of its own, Ctrl-C reaches only the host, which then hangs up in good order.
     process = subprocess.Popen(
-        command, stdin=robot_end, stdout=robot_end, stderr=subprocess.PIPE, start_new_session=True
+        command,
+        cwd=folder,
+        stdin=robot_end,
+        stdout=robot_end,
+        stderr=subprocess.PIPE,
+        start_new_session=True,
     )
     os.close(robot_end)
     try:
-        yield port
+        yield line
     finally:
-        port.close()
+        line.close()
         try:
             _, complaint = process.communicate(timeout=EXIT_TIMEOUT_S)
         finally:
@@ -66,19 +58,24 @@ def _robot(model: Path, learner: type, number: int, learning: bool) -> Iterator[
 
 
 @contextmanager
-def emulated_robots(nets: list[Model], learning: bool) -> Iterator[Sequence[serial.SerialBase]]:
-    """Boot a robot with each model, and yield their ports. Then `nets` has what they learned."""
+def emulated_robots(models: dict[int, Model], learning: bool) -> Iterator[tuple[list[Line], bytes]]:
+    """Boot the robot of each number, and yield their lines and key. Then `models` has what they
+    learned."""
+    key = secrets.token_bytes(16)
     with tempfile.TemporaryDirectory(prefix="fieldmouse-") as name:
-        folder = Path(name)
-        build_firmware(folder)
-        models = [folder / f"robot-{number}.fm" for number in range(len(nets))]
-        for net, model in zip(nets, models, strict=True):
-            net.save(model)
+        folders = {number: Path(name, str(number)) for number in models}
+        task = TASKS[next(iter(models.values())).KIND]
+        for number, model in models.items():
+            settings = bare("unix", "unix", task, number)
+            settings |= {"options": {"learning": learning}, "reseed": False, "lock_heap": True}
+            write_files(folders[number], image(settings, "armv6m", key, None))
+            (folders[number] / "learned").mkdir()
+            model.save(folders[number] / first_slot(task))
         try:
             with ExitStack() as robots:
-                yield [
-                    robots.enter_context(_robot(model, type(nets[0]), number, learning))
-                    for number, model in enumerate(models)
-                ]
+                yield [robots.enter_context(_robot(folders[n], task, n)) for n in models], key
         finally:
-            nets[:] = [type(nets[0]).load(model) for model in models]
+            for number, model in models.items():
+                slots = folders[number].glob(f"learned/{task}-*.fm")
+                newest = max(slots, key=lambda path: (len(path.name), path.name))
+                models[number] = type(model).load(newest)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fieldmouse.robot import STOP_AFTER_MS
+from fieldmouse.supervisor import STOP_AFTER_MS
 
 from .errors import UserError
 from .squad import Report, Squad
@@ -24,7 +24,7 @@ class Relay:
         self._frame_hz = frame_hz
         self._real_time = real_time
         self._frame_end = time.monotonic()
-        self._silent_frames = [0] * (squad.robots if squad else 0)
+        self._silent_frames = dict.fromkeys(squad.numbers if squad else (), 0)
 
     def frame(self, states: Sequence[np.ndarray]) -> dict[int, Report]:
         """Take one frame's time, and return the commands that have changed hands in it."""
@@ -41,8 +41,8 @@ class Relay:
             reports = squad.exchange(states, self._frame_end - time.monotonic(), patience_frames)
         else:
             reports = squad.exchange(states, LOCK_STEP_TIMEOUT_S)
-        self.missed_reports += squad.robots - len(reports)
-        for number in range(squad.robots):
+        self.missed_reports += len(squad.numbers) - len(reports)
+        for number in squad.numbers:
             if number in reports:
                 self._silent_frames[number] = 0
                 continue
@@ -51,6 +51,6 @@ class Relay:
             self._silent_frames[number] += 1
             if self._silent_frames[number] >= patience_frames:
                 reports[number] = STANDING  # as its own motors will be by now
-        if min(self._silent_frames) >= GIVE_UP_S * self._frame_hz:
-            raise UserError("No robot answers. Check the ports, and that the robots are running.")
+        if min(self._silent_frames.values()) >= GIVE_UP_S * self._frame_hz:
+            raise UserError("No robot answers. Try `fieldmouse doctor`.")
         return reports

@@ -62,6 +62,15 @@ def read_pilot(name: str) -> navigation.Pilot | None:
     return model
 
 
+def read_model_for(task: str, path: Path) -> bytes:
+    """A model file's bytes, if a robot can do that task with it."""
+    own = "navigation" if _holds_classifiers(path) else "soccer"
+    if own != task:
+        raise UserError(f"{path} is not a {task} model.")
+    (read_side if task == "soccer" else read_pilot)(str(path.resolve()))
+    return path.read_bytes()
+
+
 def league_name(*sides: Side, named: str | None = None) -> str:
     """The named league, or else the one that the first model was trained in."""
     trained = (read_label(side).get("league") for side in sides if isinstance(side, FuzzyQ))

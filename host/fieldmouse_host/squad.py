@@ -1,22 +1,27 @@
-"""The host's end of the link: one team's robots, behind any number of serial ports."""
+"""One team's robots at play: world states out to every line, and their reports back."""
 
+import sys
 import time
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Self
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
-import serial
 
-from fieldmouse import robot
-from fieldmouse.link import SEQUENCE_MASK, Codec
-from fieldmouse.native import words
+from fieldmouse import messages
+from fieldmouse.supervisor import STOP_AFTER_MS
 
 from .errors import UserError
+from .link.caller import Caller, Message
+from .link.line import Line
+from .stopping import Stopped, StopWatch
 
-BAUD = 115_200
-WRITE_TIMEOUT_S = 1.0
-NAP_S = 0.0001
+NAP_S = 0.0002
+REPEAT_AFTER_S = 0.05
+CALL_EVERY = 4  # chances that a robot misses, to each HELLO
+REPORT_BYTES = 22
+RULE_WORDS = 5
+MEMORY = 0.02  # of `Health.answered`, for each chance
+JUDGED_AFTER_FRAMES = 60
 
 
 @dataclass(frozen=True)
@@ -26,98 +31,151 @@ class Report:
     right_mm_s: int
 
 
-def open_port(url: str) -> serial.SerialBase:
-    """A device, with or without serial:// before it, or any URL that pyserial knows."""
-    device = url.removeprefix("serial://")
-    try:
-        return serial.serial_for_url(device, BAUD, timeout=0, write_timeout=WRITE_TIMEOUT_S)
-    except ValueError as fault:
-        raise UserError(f"Cannot open {url}: {fault}") from None
+@dataclass
+class Health:
+    battery_mv: int = 0  # or 0 if it has no means to tell
+    answered: float = 0  # the share of its recent chances
+    gauges: dict[int, int] = field(default_factory=dict)  # as the task's robot.py gives them
+    missed: int = CALL_EVERY - 1  # chances in a row
+
+
+@dataclass
+class Pace:
+    busy_until: float = 0
+    offered: int = 0
+    carried: int = 0
+    warned: bool = False
 
 
 class Squad:
-    """Sends each world state to every port, and gathers answers. Leaving it stops the robots.
-
-    `layouts` are the task's messages, and `arming` the fields of its ARM.
-    """
+    """The robots with these numbers, which play `task`. `arming` is the fields of its ARM."""
 
     def __init__(
-        self,
-        ports: Sequence[serial.SerialBase],
-        robots: int,
-        layouts: dict[int, tuple[int, ...]],
-        arming: Sequence[int] = (),
+        self, caller: Caller, numbers: Iterable[int], task: str, arming: Sequence[int] = ()
     ) -> None:
-        self.robots = robots
+        self.numbers = list(numbers)
         self.passed_on = 0
-        self._ports = ports
-        self._arming = np.array(arming, np.int32)
-        self._sender = Codec(layouts)
-        self._receivers = [Codec(layouts) for _ in ports]
-        self._fields = {kind: words(len(bits)) for kind, bits in layouts.items()}
-        self._sequence = 0
+        self._caller = caller
+        self._task = task
+        self._arming = arming
+        self._health = {number: Health() for number in self.numbers}
+        self._paces = {line: Pace() for line in caller.lines}
+        self._stop_watch = StopWatch()
 
-    def __enter__(self) -> Self:
-        self._send(robot.STOP, 0, self._arming)  # from whatever an earlier host left them doing
-        return self
+    def health(self, number: int) -> Health:
+        return self._health[number]
 
-    def __exit__(self, *_: object) -> None:
-        frame = self._sender.encode(robot.STOP, 0, self._arming)
-        for port in self._ports:
-            try:
-                port.write(frame)
-            except serial.SerialException:
-                continue  # that robot stops by itself, and the others must still be told
+    def stop(self) -> None:
+        """The robots disarm, and save what they have learned. The next exchange arms them."""
+        self._caller.stop()
 
     def exchange(
         self, states: Sequence[np.ndarray], timeout_s: float, late_frames: int = 0
     ) -> dict[int, Report]:
         """Send a frame's world states, and wait until all robots have answered or time is up.
 
-        Answers that are up to `late_frames` old are kept until a newer one comes. A robot that says
-        it is disarmed is armed. What robots say to each other is then passed on, in their order.
+        Answers that are up to `late_frames` old count until a newer one comes. Silent robots are
+        called, and disarmed ones armed. The rules that robots offer are passed on, in their order.
         """
-        self._sequence = (self._sequence + 1) & SEQUENCE_MASK
-        self._send(robot.WORLD, self._sequence, *states)
+        caller = self._caller
+        caller.frame += 1
         reports: dict[int, Report] = {}
-        waiting_for = set(range(self.robots))
-        armed_again: set[int] = set()
-        news: list[tuple[list[int], int]] = []
-        deadline = time.monotonic() + timeout_s
+        offers: list[tuple[int, list[int]]] = []
+        waiting_for = set(self.numbers)
+        now = repeat_at = time.monotonic()
+        deadline = now + timeout_s
         while True:
-            for kind, sequence, fields in self._receive():
-                if kind != robot.REPORT:
-                    news.append((fields, kind))
+            if now >= repeat_at:
+                self._send(states, waiting_for)
+                repeat_at = time.monotonic() + REPEAT_AFTER_S
+            for message in caller.receive():
+                age_frames = (caller.frame - message.frame) & 127
+                if message.number not in self._health:
                     continue
-                number, armed, *report = fields
-                age_frames = (self._sequence - sequence) & SEQUENCE_MASK
-                if armed and age_frames <= late_frames:
-                    reports[number] = Report(*report)
+                if message.kind == messages.OFFER:
+                    offers.append((message.number, message.fields[:RULE_WORDS]))
+                elif (report := self._note(message)) and age_frames <= late_frames:
+                    reports[message.number] = report
                     if age_frames == 0:
-                        waiting_for.discard(number)
-                elif not armed and number not in armed_again:
-                    armed_again.add(number)  # those who have played this frame ignore both
-                    self._send(robot.ARM, self._sequence - 1, self._arming)
-                    self._send(robot.WORLD, self._sequence, *states)
-            if not waiting_for or time.monotonic() >= deadline:
+                        waiting_for.discard(message.number)
+            now = time.monotonic()
+            if not waiting_for or now >= deadline:
                 break
             time.sleep(NAP_S)
-        for fields, kind in sorted(news):
-            self._send(kind, self._sequence, np.array(fields, np.int32))
-        self.passed_on += len(news)
+        self._pass_on(sorted(offers))
         return reports
 
-    def _send(self, kind: int, sequence: int, *messages: np.ndarray) -> None:
-        frames = b"".join(bytes(self._sender.encode(kind, sequence, fields)) for fields in messages)
-        for port in self._ports:
-            port.write(frames)
+    def _note(self, message: Message) -> Report | None:
+        health = self._health[message.number]
+        health.missed = 0
+        if (task := self._caller.tasks.get(message.number)) != self._task:
+            raise UserError(f"Robot {message.number} is flashed for {task}, not {self._task}.")
+        health.answered = min(health.answered + MEMORY, 1)
+        if message.kind != messages.REPORT:
+            return None
+        armed, action, left_mm_s, right_mm_s, gauge, reading = message.fields[:6]
+        if gauge:
+            health.gauges[gauge - 1] = reading
+        else:
+            health.battery_mv = 4 * reading
+        if not armed:
+            self._caller.post(message.line, messages.ARM, messages.NOBODY, self._arming)
+        return Report(action, left_mm_s, right_mm_s) if armed else None
 
-    def _receive(self) -> Iterator[tuple[int, int, list[int]]]:
-        """The kind, sequence number and fields of each message that has come from our robots."""
-        for port, codec in zip(self._ports, self._receivers, strict=True):
-            chunk, at = bytearray(port.read(4096)), 0
-            while at < len(chunk) and (at := codec.scan(chunk, at, len(chunk))) >= 0:
-                fields = self._fields[codec.kind()]
-                codec.decode(fields)
-                if codec.kind() >= robot.REPORT and fields[robot.NUMBER] < self.robots:
-                    yield codec.kind(), codec.sequence(), fields.tolist()
+    def _send(self, states: Sequence[np.ndarray], waiting_for: set[int]) -> None:
+        if self._stop_watch.asked():
+            raise Stopped
+        invited: set[int] = set()
+        for line in self._caller.lines:
+            pace = self._paces[line]
+            pace.offered += 1
+            if time.monotonic() >= pace.busy_until:
+                pace.carried += 1
+                turn = self.numbers[pace.carried % len(self.numbers)]
+                speakers = [turn] if line.takes_turns else self.numbers
+                self._post(line, states, speakers)
+                self._charge(
+                    line, line.seconds(self._caller.flush(line), REPORT_BYTES * len(speakers))
+                )
+                invited.update(speakers)
+        for number in invited & waiting_for:
+            self._health[number].missed += 1
+            self._health[number].answered *= 1 - MEMORY
+
+    def _post(self, line: Line, states: Sequence[np.ndarray], speakers: list[int]) -> None:
+        """On a half-duplex line one robot speaks in each frame, after the host's last message."""
+        silent = [n for n in speakers if self._health[n].missed % CALL_EVERY == CALL_EVERY - 1]
+        who = messages.EVERYONE
+        if line.takes_turns:
+            who = messages.NOBODY if silent else speakers[0]
+            states = [*states[speakers[0] + 1 :], *states[: speakers[0] + 1]]
+        for state in states:
+            self._caller.post(line, messages.WORLD, who, state)
+        for number in silent:
+            self._caller.call(line, number)
+
+    def _charge(self, line: Line, busy_s: float) -> None:
+        """Frames that a line has no time for are left out, since queued ones would be stale."""
+        pace = self._paces[line]
+        if pace.carried == 1 and busy_s > STOP_AFTER_MS / 1500:
+            raise UserError(
+                f"{line.url} is too slow: a frame takes it {busy_s * 1000:.0f} ms, and robots stop "
+                f"{STOP_AFTER_MS} ms after the last one. Use a higher baud rate."
+            )
+        pace.busy_until = max(pace.busy_until + busy_s, time.monotonic() + busy_s / 2)
+        share = pace.carried / pace.offered
+        if pace.offered >= JUDGED_AFTER_FRAMES and share < 0.85 and not pace.warned:
+            pace.warned = True
+            print(
+                f"{line.url} is too slow for the frame rate: it carries {share:.0%} of the frames. "
+                "Use a higher baud rate.",
+                file=sys.stderr,
+            )
+
+    def _pass_on(self, offers: list[tuple[int, list[int]]]) -> None:
+        self.passed_on += len(offers)
+        for line in self._caller.lines if offers else ():
+            for number, rule in offers:
+                self._caller.post(line, messages.RULE, messages.NOBODY, [*rule, number])
+            if not line.takes_turns:
+                self._caller.flush(line)

@@ -1,7 +1,8 @@
 """What commands show: progress on standard error, results on standard output."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from rich.console import Console
@@ -18,6 +19,14 @@ def progress() -> Progress:
 def tracked(items: Iterable[Item], title: str, total: int, done: int = 0) -> Iterator[Item]:
     with progress() as bar:
         yield from bar.track(items, total, done, description=title)
+
+
+@contextmanager
+def transfer(title: str) -> Iterator[Callable[[int, int], None]]:
+    """Yields a function of the bytes done, and the bytes in all."""
+    with progress() as bar:
+        task = bar.add_task(title)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
 def show(as_json: bool, facts: dict[str, Any], *lines: str) -> None:

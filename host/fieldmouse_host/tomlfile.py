@@ -42,12 +42,13 @@ def _describe(fault: Any) -> str:
     return f"{place}: {problem}" if place else problem
 
 
-def read_toml(path: Path, layout: type[File]) -> File:
+def read_toml(path: Path, layout: type[File], overrides: dict[str, Any] | None = None) -> File:
     """Entries of a list are named in messages as they are counted in the file, from 1."""
     if path.stat().st_size > MAX_BYTES:
         raise UserError(f"{path} is over {MAX_BYTES:,} bytes, which is too large for this file.")
     try:
-        return layout.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        return layout.model_validate(table | (overrides or {}))
     except UnicodeDecodeError:
         raise UserError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     except tomllib.TOMLDecodeError as fault:

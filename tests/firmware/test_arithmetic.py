@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fieldmouse.fixed import first_random
-from fieldmouse_host.build import board_sources
+from fieldmouse_host.boards.build import SOURCE, board_sources
 
 coordinates = st.integers(-65535, 65535) | st.integers(-50, 50)
 
@@ -64,10 +64,11 @@ def test_neighbouring_seeds_start_far_apart():
 def test_restated_constants_equal_their_originals():
     """Viper folds only a module's own constants, so modules copy them under `# From x.py.`"""
     copies = 0
-    for path in board_sources():
-        for origin, block in re.findall(r"# From (\S+\.py)\.\n((?:_.+\n)+)", path.read_text()):
-            originals = (path.parent / origin).read_text()
-            for line in block.splitlines():
-                assert re.search(rf"^_?{re.escape(line[1:])}", originals, re.M), (path.name, line)
+    for path, text in board_sources().items():
+        for origin, block in re.findall(r"# From (\S+\.py)\.\n((?:_.+\n)+)", text):
+            originals = (SOURCE / path.parent / origin).read_text()
+            for name, value in re.findall(r"_(\w+) = const\((.+?)\)", block):
+                same = rf"^_?{name} = (const\()?{re.escape(value)}(\)|$)"
+                assert re.search(same, originals, re.M), (path.name, name)
                 copies += 1
     assert copies > 50

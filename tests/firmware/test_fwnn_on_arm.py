@@ -1,7 +1,7 @@
 import pytest
 
 from bench_board import worst_step
-from fieldmouse_host.build import SOURCE
+from fieldmouse_host.boards.build import SOURCE
 
 RUN = """
 from array import array

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fieldmouse import ONE
-from fieldmouse import robot as link
+from fieldmouse import messages as link
 from fieldmouse.fwnn import FuzzyQ
 from fieldmouse.soccer import REWARDS, Player, scene
 from fieldmouse.soccer.robot import LAYOUTS

@@ -1,155 +1,180 @@
-import io
+"""Who can move a robot, and what stops it."""
 
 import numpy as np
 import pytest
 
-from bench_board import record_match
-from fieldmouse import robot as link
-from fieldmouse.fwnn import FuzzyQ
-from fieldmouse.link import Codec
-from fieldmouse.soccer import Player, scene
-from fieldmouse.soccer.robot import LAYOUTS, Robot
-from support import checked
+from fieldmouse import messages
+from fieldmouse.soccer import scene
+from hostile import attack
+from scripted import ScriptedHost
+from support.bench import Bench
 from support.scenes import arrange
 
-
-class Bench:
-    """A robot with its port and motors on the table."""
-
-    def __init__(self, start_ms=0):
-        self.now_ms, self.incoming, self.replies, self.wheels = start_ms, io.BytesIO(), [], None
-        self.codec, self.view = Codec(LAYOUTS), arrange(np.zeros(scene.SCENE_WORDS, np.int32))
-        self.robot = Robot(Player(FuzzyQ(7, 3, 5), 1, learning=False), self, self.motors)
-
-    def readinto(self, chunk):
-        return self.incoming.readinto(chunk) or None
-
-    def write(self, frame):
-        assert self.codec.scan(frame, 0, len(frame)) > 0
-        report = np.zeros(link.REPORT_WORDS, np.int32)
-        self.codec.decode(report)
-        self.replies.append((self.codec.sequence(), report[link.ARMED]))
-
-    def motors(self, left, right):
-        self.wheels = (left, right)
-
-    def send(self, kind, sequence):
-        at = scene.PITCH if kind == link.ARM else scene.WORLD
-        self.incoming = io.BytesIO(self.codec.encode(kind, sequence, self.view, at))
-        self.wait(0)
-
-    def wait(self, ms):
-        self.now_ms = (self.now_ms + ms) % 2**30
-        self.robot.poll(self.now_ms)
-
-    def start(self, sequence=0):
-        self.send(link.ARM, sequence)
-        self.send(link.WORLD, sequence + 1)
-        assert self.wheels != (0, 0)
-        return self
+VIEW = arrange(np.zeros(scene.SCENE_WORDS, np.int32))
+PITCH, WORLD = VIEW[scene.PITCH : scene.WORLD], VIEW[scene.WORLD :]
 
 
-def test_it_boots_disarmed_and_says_so():
-    bench = Bench()
-    assert bench.wheels == (0, 0)
-    bench.send(link.WORLD, 5)
-    assert (bench.wheels, bench.replies) == ((0, 0), [(5, 0)])
+def greet(bench, host):
+    """Returns the host's frames."""
+    ((kind, fields),) = host.hear(bench.hear(hello := host.hello()))
+    assert kind == messages.CHALLENGE
+    bench.hear(join := host.join(fields[:2]))
+    return hello + join
 
 
-@pytest.mark.parametrize("start_ms", [0, 2**30 - 100])
-def test_it_stops_when_commands_stop_and_later_disarms(start_ms):
-    bench = Bench(start_ms).start()
+def start(bench, host):
+    tape = greet(bench, host)
+    bench.hear(rest := host.say(messages.ARM, PITCH) + host.world(WORLD))
+    assert bench.moving
+    return tape + rest
+
+
+@pytest.fixture(params=[0, 2**30 - 100], ids=["at boot", "as its ticks wrap"])
+def driving(request):
+    bench, host = Bench(now_ms=request.param), ScriptedHost()
+    host.tape = start(bench, host)
+    return bench, host
+
+
+def test_it_boots_stopped_and_silent_and_once_joined_says_that_it_is_disarmed():
+    bench, host = Bench(), ScriptedHost()
+    assert (bench.wheels, bench.timeout_ms) == ((0, 0), None)
+    assert not bench.hear(bytes(range(256)) + host.say(messages.ARM, PITCH) + host.world(WORLD))
+    greet(bench, host)
+    ((kind, (armed, *_)),) = host.hear(bench.hear(host.world(WORLD)))
+    assert (kind, armed, bench.moving) == (messages.REPORT, 0, False)
+
+
+def test_it_stops_when_commands_stop_and_later_needs_a_new_greeting(driving):
+    bench, host = driving
     bench.wait(149)
-    assert bench.wheels != (0, 0)
+    assert bench.moving
     bench.wait(1)
-    assert bench.wheels == (0, 0)
-    bench.send(link.WORLD, 10)
-    assert bench.wheels != (0, 0)
-    bench.wait(2000)
-    bench.send(link.WORLD, 11)
-    assert (bench.wheels, bench.replies[-1]) == ((0, 0), (11, 0))
+    assert not bench.moving
+    bench.hear(host.world(WORLD))
+    assert bench.moving
+    bench.wait(1000)
+    assert not bench.hear(host.say(messages.ARM, PITCH) + host.world(WORLD))
+    assert not bench.moving
+    start(bench, host)
 
 
-def test_stop_disarms_it():
-    bench = Bench().start()
-    bench.send(link.STOP, 0)
-    assert bench.wheels == (0, 0)
-    bench.send(link.WORLD, 2)
-    assert bench.wheels == (0, 0)
+def test_only_commands_feed_the_watchdog_while_the_wheels_turn(driving):
+    bench, _ = driving
+    commanded_ms = bench.now_ms
+    bench.wait(149)
+    assert (bench.fed_ms, bench.timeout_ms) == (commanded_ms, 190)
+    bench.wait(500)
+    assert bench.fed_ms == bench.now_ms
+    bench.robot.supervisor.rest()
+    assert bench.timeout_ms is None
 
 
-def test_repeated_and_overtaken_frames_neither_play_nor_keep_it_moving():
-    bench = Bench().start(2**14 - 2)
-    bench.send(link.WORLD, 1)  # past the wrap
-    for stale in (1, 0, 2**14 - 1):
-        bench.wait(50)
-        bench.send(link.ARM, stale - 1)
-        bench.send(link.WORLD, stale)
-    assert (bench.wheels, bench.replies) == ((0, 0), [(2**14 - 1, 1), (1, 1)])
+def test_stop_disarms_it(driving):
+    bench, host = driving
+    bench.hear(host.say(messages.STOP))
+    assert not bench.moving
+    bench.hear(host.world(WORLD))
+    assert not bench.moving
+
+
+def test_a_halt_stops_it(driving):
+    bench, host = driving
+    bench.hear(host.world([scene.HALTED, *WORLD[1:]]))
+    assert not bench.moving
+
+
+def test_a_flat_battery_stops_it_until_changed_but_a_dip_does_not(driving):
+    bench, host = driving
+
+    def play(battery_mv, frames):
+        bench.battery_mv = battery_mv
+        for _ in range(frames):
+            bench.hear(host.say(messages.ARM, PITCH) + host.world(WORLD))
+            bench.wait(17)
+        return bench.robot.armed, bench.moving
+
+    assert play(5000, 20)[0]
+    assert play(7000, 10)[0]
+    assert play(6500, 35) == (False, False)
+    steps = bench.net.steps
+    assert play(7200, 100) == (False, False)  # what it regains by resting
+    assert bench.net.steps == steps
+    assert play(8200, 10) == (True, True)
 
 
 @pytest.mark.parametrize("fault", [OSError, KeyboardInterrupt])
-def test_any_exception_stops_the_motors(fault):
-    def broken(_):
+def test_any_exception_stops_the_motors(driving, fault):
+    def broken():
         raise fault
 
-    bench = Bench().start()
-    bench.readinto = broken
+    bench, _ = driving
+    bench.read = broken
     with pytest.raises(fault):
         bench.wait(1)
-    assert (bench.wheels, bench.robot.armed) == ((0, 0), False)
+    assert (bench.moving, bench.robot.armed) == (False, False)
 
 
-def same_as_in_process(folder, reports, net):
-    net.save(folder / "expected.fm")
-    assert (folder / "reports").read_bytes() == reports
-    assert (folder / "net.fm").read_bytes() == (folder / "expected.fm").read_bytes()
+def test_repeated_and_overtaken_frames_neither_play_nor_keep_it_moving(driving):
+    bench, host = driving
+    overtaken, newest = host.world(WORLD), host.world(WORLD)
+    assert bench.hear(newest)
+    for _ in range(3):
+        bench.wait(50)
+        assert not bench.hear(overtaken + newest)
+        assert bench.hear(host.say(messages.WORLD, WORLD))  # the same frame, asked again
+    assert not bench.moving
 
 
-def test_100_000_frames_on_arm_with_the_heap_locked_in_96_kb(model, on_arm, tmp_path):
-    script, reports, net = record_match(FuzzyQ.load(model), 2, 100_000, tmp_path)
-    on_arm(
-        script
-        + f"""
-import micropython
-def run(robot):
-    micropython.heap_lock()
-    for frame in range(100_000):
-        robot.poll(frame * 17)
-    micropython.heap_unlock()
-run(robot)
-port.sink.close()
-net.save("{tmp_path}/net.fm")
-""",
-        heap_kb=96,
-    )
-    assert net.steps > FuzzyQ.load(model).steps + 2000
-    same_as_in_process(tmp_path, reports, net)
+@pytest.mark.parametrize("since", ["a stop", "silence", "a new host", "a reboot", "both"])
+def test_a_recording_moves_nothing_and_teaches_nothing(driving, since):
+    bench, host = driving
+    heard = b"".join(host.world(WORLD) for _ in range(100))
+    bench.hear(heard)
+    missed = host.say(messages.ARM, PITCH) + b"".join(host.world(WORLD) for _ in range(100))
+    if since == "a stop":
+        bench.hear(host.say(messages.STOP))
+    elif since == "silence":
+        bench.wait(1000)
+    if since in ("a reboot", "both"):
+        bench = Bench(net=bench.net)
+    if since in ("a new host", "both"):
+        greet(bench, ScriptedHost(session=2))
+    moves, steps = [], bench.net.steps
+    bench.drive = lambda *speeds: moves.append(speeds)
+    for _ in range(3):
+        bench.hear(host.tape + heard + missed)
+    assert (set(moves) <= {(0, 0)}, bench.net.steps) == (True, steps)
 
 
-@pytest.mark.parametrize("number", [0, 3])
-def test_an_unlocked_heap_is_not_touched_either(model, on_arm, tmp_path, number):
-    script, _, _ = record_match(FuzzyQ.load(model), number, 3000, tmp_path)
-    loop = """
-from micropython import mem_total
-def run(robot):
-    before = mem_total()
-    for frame in range(3200):
-        robot.poll(frame * 17)
-    return mem_total() - before
-print(run(robot))
-"""
-    assert on_arm(script + loop) == "0\n"
+def test_a_join_that_was_held_back_goes_stale():
+    bench, host = Bench(), ScriptedHost()
+    ((_, challenge),) = host.hear(bench.hear(hello := host.hello()))
+    held = host.join(challenge[:2]) + host.say(messages.ARM, PITCH) + host.world(WORLD)
+    for _ in range(10):
+        bench.hear(hello)  # which does not keep the challenge alive
+        bench.wait(100)
+    bench.hear(hello + held)
+    assert not bench.moving
 
 
-@pytest.mark.parametrize("number", [0, 4])
-def test_real_play_is_the_same_uncompiled_and_never_overflows(model, tmp_path, number):
-    script, reports, net = record_match(FuzzyQ.load(model), number, 3000, tmp_path)
-    script = script.replace("from fieldmouse", f"from {checked.PACKAGE}")
-    script = script.replace("readinto(chunk, self.size)", "readinto(memoryview(chunk)[:self.size])")
-    exec(script, board := {})
-    for _ in range(3000):
-        board["robot"].poll(0)
-    board["port"].sink.close()
-    board["net"].save(tmp_path / "net.fm")
-    same_as_in_process(tmp_path, reports, net)
+def test_a_host_that_steps_in_stops_it_and_the_first_cannot_take_it_back(driving):
+    bench, host = driving
+    for session in (2, 3):
+        greet(bench, ScriptedHost(session))
+        assert not bench.moving
+    bench.wait(2000)
+    assert not bench.hear(host.hello())
+    start(bench, ScriptedHost(4))
+
+
+def test_it_answers_only_in_its_turn_but_plays_every_frame(driving):
+    bench, host = driving
+    bench.wait(150)
+    assert not bench.hear(host.world(WORLD, who=2) + host.world(WORLD, who=messages.NOBODY))
+    assert bench.moving
+    assert bench.hear(host.world(WORLD, who=1))
+
+
+def test_bad_frames_on_arm_move_nothing_teach_nothing_and_allocate_nothing(firmware):
+    assert attack(firmware, 20_000) == [0, 0, 0, 1]

@@ -1,6 +1,6 @@
 import pytest
 
-from fieldmouse_host.build import board_sources, build_firmware
+from fieldmouse_host.boards.build import board_sources, build_firmware
 
 ARCHITECTURES = {"armv6m": 4, "xtensawin": 10, "rv32imc": 11}  # as numbered in an .mpy's header
 

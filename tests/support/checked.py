@@ -2,7 +2,7 @@
 
 Inside a viper function these raise: a result beyond 32 bits, a shift by less than 0 or more than
 31, an index outside the buffer that a pointer came from, and an argument or result that a 32-bit
-board would have to allocate.
+board would have to allocate. Only the keyed tag may wrap.
 """
 
 import ast
@@ -74,6 +74,10 @@ def _fit(value):
     return value
 
 
+def _wrap(value):
+    return (value + 2**31) % 2**32 - 2**31
+
+
 def _shift(count):
     if not 0 <= count < 32:
         raise OverflowError(f"a shift by {count}")
@@ -88,7 +92,11 @@ def _small(value):
 
 def viper(function):
     kinds = function.__annotations__
-    casts = [{int: _small, ptr32: ptr32}.get(kinds[name]) for name in kinds if name != "return"]
+    casts = [
+        {int: _small, ptr32: ptr32, ptr8: ptr8}.get(kinds[name])
+        for name in kinds
+        if name != "return"
+    ]
 
     @functools.wraps(function)
     def call(*arguments):
@@ -129,7 +137,7 @@ def run_checked(source, name, namespace):
     for node in tree.body:
         if isinstance(node, ast.FunctionDef) and node.decorator_list:
             node.body = [Checks().visit(statement) for statement in node.body]
-    namespace.update(_int=_int, _fit=_fit, _shift=_shift)
+    namespace.update(_int=_int, _fit=_wrap if name.endswith("chaskey.py") else _fit, _shift=_shift)
     exec(compile(ast.fix_missing_locations(tree), name, "exec"), namespace)
 
 

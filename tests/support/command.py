@@ -3,6 +3,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+from typer.testing import CliRunner
+
+from fieldmouse_host.cli import app
+
 COMMAND = str(Path(sys.executable).with_name("fieldmouse"))
 
 
@@ -25,3 +29,10 @@ def complaint(*arguments, **options):
     assert "Traceback" not in done.stderr
     assert not done.stdout
     return done.stderr
+
+
+def run(*arguments):
+    """What a command prints, run in this process. A refusal is raised as a UserError."""
+    done = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+    assert done.exit_code == 0, done.output
+    return json.loads(done.stdout) if "--json" in arguments else done.stdout

@@ -1,30 +1,86 @@
 """A soccer player on the link. scene.py says what the messages' fields mean."""
 
-from ..link import Codec
-from ..native import object
-from ..robot import ACTION, ARM, REPORT, STOP, WORLD, LinkedRobot
-from . import scene
+from ..fixed import clamp
+from ..fwnn import FuzzyQ
+from ..native import const, object
+from ..robot import LinkedRobot
+from ..session import Session
+from ..supervisor import Supervisor
 from .player import Player
 
+# From ../messages.py.
+_REPORT = const(3)
+_WORLD = const(4)
+_ARM = const(12)
+
+# From scene.py.
+_ACTION = const(6)
+_LEFT_MM_S = const(13)
+_RIGHT_MM_S = const(14)
+_PITCH = const(15)
+_PHASE = const(22)
+
+# From drive.py.
+_TOP_MM_S = const(0)
+
+# From player.py.
+_LEARNING = const(0)
+
+# From ../fwnn/qlambda.py.
+_LAST_GRADES = const(19)
+
+# From ../fwnn/wavelets.py.
+_GRADE_WORDS = const(7)
+
+_INPUTS = const(7)
+_ACTIONS = const(5)
+
 LAYOUTS = {
-    STOP: (),
-    ARM: (11,) * 7,
-    WORLD: (2, 4, 4, -2, 4, 11, -12, -12, -13, -13) + (-12,) * 30,
-    REPORT: (3, 1, 3, -13, -13),
+    _ARM: (11,) * 7,
+    _WORLD: (3, 4, 4, -2, 4, 11, -12, -12, -13, -13) + (-12,) * 30,
+    _REPORT: (1, 3, -13, -13, 4, -15),
 }
 
 
 class Robot(LinkedRobot):
-    def __init__(self, player: Player, port: object, motors: object) -> None:
-        super().__init__(player.number, Codec(LAYOUTS), port, motors)
-        self._player = player
+    """`options` are the Player's."""
+
+    GAUGES = 1 + _ACTIONS + _INPUTS
+
+    def __init__(
+        self, net: FuzzyQ, session: Session, supervisor: Supervisor, **options: object
+    ) -> None:
+        super().__init__(net, session, supervisor)
+        self.player = Player(net, session.number, **options)
+
+    def parameters(self) -> tuple[object, ...]:
+        _, motion, _, pacing = self.player.buffers
+        return (
+            ("learning", "", 0, 1, pacing, _LEARNING),
+            ("top_speed", "mm/s", 1, 4000, motion, _TOP_MM_S),
+        )
+
+    def exercise(self, number: int) -> None:
+        """A step of learning on made-up inputs, for timing."""
+        self.learner.step((number * 1597 & 4095,) * _INPUTS, number)
 
     def _take(self, kind: int) -> bool:
-        self._codec.decode(self._player.scene, scene.PITCH if kind == ARM else scene.WORLD)
+        if kind in (_ARM, _WORLD):
+            self.session.codec.decode(self.player.scene, _PITCH if kind == _ARM else _PHASE)
         return True
 
     def _play(self, elapsed_frames: int) -> None:
-        view = self._player.scene
-        self._player.play(elapsed_frames)
-        self._report[ACTION] = view[scene.ACTION]
-        self._drive(view[scene.LEFT_MM_S], view[scene.RIGHT_MM_S])
+        view = self.player.scene
+        self.player.play(elapsed_frames)
+        self._decide(view[_ACTION], view[_LEFT_MM_S], view[_RIGHT_MM_S])
+
+    def _gauge(self, index: int) -> int:
+        """Each action's value in Q8, then where each input is among its terms, in Q11."""
+        net = self.learner.buffers
+        if index < _ACTIONS:
+            return clamp(net[4][index] >> 12, -16384, 16383)
+        at = net[4][_LAST_GRADES]
+        if self.learner.frozen or not self.player.buffers[3][_LEARNING]:
+            at = _INPUTS * _GRADE_WORDS - at  # only learning keeps a state's grades as the last
+        at += (index - _ACTIONS) * _GRADE_WORDS
+        return (net[5][at] << 11) + (net[5][at + 1] >> 1)

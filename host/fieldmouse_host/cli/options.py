@@ -24,6 +24,9 @@ League = Annotated[
     str | None,
     Option(help="mirosot (five a side) or vsss (three). By default the model's, or mirosot."),
 ]
+Team = Annotated[
+    str | None, Option("--team", help="Whose key to use, if this computer has several.")
+]
 TrainingMatches = Annotated[
     int | None, Option(min=1, max=1_000_000, help="How many matches to train for. By default 300.")
 ]

@@ -1,0 +1,85 @@
+"""Putting a robot or a base station together from its settings, which the host has checked."""
+
+import gc
+import os
+
+import machine
+
+from ..native import object
+
+
+def _module(name: str) -> object:
+    gc.collect()  # what an import keeps would otherwise land among garbage, and break up the heap
+    return __import__("fieldmouse." + name, None, None, ["__name__"])
+
+
+def _only(kind: object, *arguments: object, **options: object) -> object:
+    """The one object of a class, whose constructor then gives its heap back."""
+    made = kind(*arguments, **options)
+    kind.__init__ = None  # `del` would leave it in the class's table
+    return made
+
+
+def _learner(task: str, slots: object) -> object:
+    kind = _module("fwnn").FuzzyQ if task == "soccer" else _module("lcs").Classifiers
+    gc.collect()
+    learner = slots.load(kind.load)
+    if not learner:
+        raise OSError("no model in learned/ loads: flash this robot again")
+    kind.__init__ = kind.load = None
+    return learner
+
+
+def _wheels(chip: object, motors: dict[str, object]) -> object:
+    bridges = []
+    for first, second, speed in motors["bridges"]:
+        if speed is None:
+            bridges.append((chip.pwm(first), chip.pwm(second), None))
+        else:
+            bridges.append((machine.Pin(first), machine.Pin(second), chip.pwm(speed)))
+    counters = [chip.counter(side, *pins) for side, pins in enumerate(motors["encoders"])]
+    standby = [machine.Pin(pin) for pin in motors["standby"]]
+    return _only(_module("wheels").Wheels, bridges, counters, standby, *motors["scales"])
+
+
+def _supervisor(chip: object, motors: dict[str, object], battery: object) -> object:
+    wheels = _wheels(chip, motors)
+    if battery:
+        battery = chip.voltmeter(*battery[:2]), battery[2]
+    return _only(_module("supervisor").Supervisor, wheels, chip, *battery)
+
+
+def _port(name: str, *options: object) -> object:
+    return _only(_module("board." + name).Port, *options)
+
+
+def _robot(settings: dict[str, object], learner: object, supervisor: object) -> object:
+    sessions, robots = _module("session"), _module(settings["task"] + ".robot")
+    with open("team.key", "rb") as file:
+        codec = sessions.open_codec(robots.LAYOUTS, file.read())
+    robots.LAYOUTS = sessions.open_codec = codec.__class__.__init__ = None
+    port = _port(*settings.pop("port"))
+    number, options = settings["number"], settings["options"]
+    session = _only(sessions.Session, number, learner.KIND, codec, port, os.urandom(6))
+    return _only(robots.Robot, learner, session, supervisor, **options)
+
+
+def assemble(settings: dict[str, object]) -> object:
+    """Returns something with `run` and `close`."""
+    if not settings["task"]:
+        return _module("board.station").Station(_port("console"), _port(*settings["port"]))
+
+    # The model comes first, since it needs most of the heap in one piece.
+    slots = _module("slots").Slots(settings["task"])
+    learner = _learner(settings["task"], slots)
+    if settings["reseed"]:  # robots that were given one model should not all explore together
+        learner.reseed(int.from_bytes(os.urandom(3), "big"))
+    chip = _module("board." + settings["chip"])
+    supervisor = _supervisor(chip, settings.pop("motors"), settings.pop("battery"))
+    sonars = None
+    if settings["sonars"]:
+        sonars = _only(_module("board.sonars").Sonars, settings.pop("sonars"), chip.HARD_IRQ)
+        settings["options"]["ranges_mm"] = sonars.ranges_mm
+    robot = _robot(settings, learner, supervisor)
+    chores = _only(_module("board.chores").Chores, robot, slots)
+    return _only(_module("board.loop").Loop, robot, chores, sonars, settings["lock_heap"])

@@ -1,0 +1,188 @@
+"""What a stopped robot does for its host: moving models, setting parameters, and self-checks.
+
+These allocate and wait for flash. A host repeats a request until it is answered, so doing one
+twice is the same as doing it once. docs/formats.md lists them.
+"""
+
+import gc
+import json
+import struct
+from io import BytesIO
+from time import sleep_ms, ticks_diff, ticks_us
+
+import machine
+
+from .. import VERSION
+from ..modelfile import Reader
+from ..native import const, object, words
+from ..slots import Slots
+from .parameters import Parameters
+
+# From ../link.py.
+_REJECTED = const(4)
+
+# From ../messages.py.
+_ANSWER = const(7)
+_BLOCK = const(9)
+_DESCRIBE = const(1)
+_OPEN = const(2)
+_READ = const(3)
+_BEGIN = const(4)
+_COMMIT = const(5)
+_SET = const(6)
+_BENCHMARK = const(7)
+_SPIN = const(8)
+_BLOCK_BYTES = const(64)
+
+_OFFSET = const(32)  # in a block's words
+_BENCHMARK_STEPS = const(32)
+
+
+class Chores:
+    def __init__(self, robot: object, slots: Slots) -> None:
+        self.loop_us = self.overruns = 0
+        self._robot = robot
+        self._slots = slots
+        self._parameters = Parameters(robot)
+        self._saved_steps = robot.learner.steps
+        self._fault = ""
+        self._file: object = None  # that is being read, or else written to `_upload`
+        self._upload: object = None  # its size, fingerprint and path
+
+    def save(self) -> None:
+        learner = self._robot.learner
+        if 0 <= self._saved_steps != learner.steps:
+            self._robot.supervisor.rest()
+            self._use(None)
+            gc.collect()
+            self._slots.save(learner.KIND, learner.label, learner.buffers[: learner.STORED])
+            self._saved_steps = learner.steps
+
+    def tidy(self) -> None:
+        """Called on a STOP, and every few seconds while disarmed."""
+        self._robot.supervisor.rest()
+        try:
+            self.save()
+            if not self._robot.session.joined:
+                self._robot.session.port.revive()
+        except (OSError, ValueError, MemoryError) as fault:
+            self._fault = repr(fault)
+
+    def answer(self, asked: bool, now_ms: int) -> None:
+        """Do the ASK or the STORE that has just come."""
+        robot = self._robot
+        fields = words(_OFFSET + 1)
+        robot.session.codec.decode(fields, 0)
+        verb, first, second = fields[:3]
+        robot.armed = False
+        try:
+            if asked and verb == _SPIN:
+                robot.supervisor.drive(first, second, now_ms)
+                result = robot.supervisor.wheels.counts()
+            else:
+                robot.supervisor.rest()
+                if asked and verb == _READ:
+                    robot.session.send(_BLOCK, self._read(first, fields))
+                    return
+                result = self._do(verb, first, second) if asked else self._store(fields)
+            fields[0] = 0
+            fields[1], fields[2] = result
+        except KeyError:  # out of turn, as after a reboot: the host starts again
+            fields[0] = 1
+        except (OSError, ValueError, MemoryError) as fault:
+            self._fault = repr(fault)
+            fields[0] = 1
+        robot.session.send(_ANSWER, fields)
+        if asked and verb == _COMMIT and not fields[0]:
+            sleep_ms(100)  # for the answer to leave
+            machine.reset()  # the heap cannot hold two models
+
+    def _do(self, verb: int, first: int, second: int) -> tuple[int, int]:
+        if verb == _DESCRIBE:
+            self._use(BytesIO(self._describe()))
+            return self._file.seek(0, 2), 0
+        if verb == _OPEN:
+            self.save()
+            self._use(open(self._slots.path, "rb"))  # noqa: SIM115
+            size = self._file.seek(-4, 2) + 4
+            return size, int.from_bytes(self._file.read(3), "big") >> 2
+        if verb == _BEGIN:
+            self.save()
+            if not self._upload or self._upload[:2] != (first, second):
+                self._use(None)
+                path = self._slots.spare()
+                self._use(open(path, "wb"))  # noqa: SIM115
+                self._upload = (first, second, path)
+            return self._file.tell(), 0
+        if verb == _COMMIT:
+            path = self._uploading()[2]
+            self._use(None)
+            with open(path, "rb") as file:
+                Reader(file, path, self._robot.learner.KIND)
+        elif verb == _SET:
+            self._parameters.store(first, second)
+        elif verb == _BENCHMARK:
+            return self._benchmark(), 0
+        return 0, 0
+
+    def _use(self, file: object) -> None:
+        last, self._file, self._upload = self._file, file, None
+        if last:
+            last.close()
+
+    def _uploading(self) -> tuple[int, int, str]:
+        if not self._upload:
+            raise KeyError
+        return self._upload
+
+    def _read(self, offset: int, fields: object) -> object:
+        if self._upload or not self._file:
+            raise KeyError
+        block = bytearray(_BLOCK_BYTES)
+        self._file.seek(offset)
+        self._file.readinto(block)
+        for i, pair in enumerate(struct.unpack("32H", block) + (offset,)):
+            fields[i] = pair
+        return fields
+
+    def _store(self, fields: object) -> tuple[int, int]:
+        left = self._uploading()[0] - fields[_OFFSET]
+        if fields[_OFFSET] == self._file.tell():
+            self._file.write(struct.pack("32H", *fields[:_OFFSET])[:left])
+        return self._file.tell(), 0
+
+    def _describe(self) -> bytes:
+        gc.collect()
+        robot = self._robot
+        facts = {
+            "version": VERSION,
+            "free_heap_bytes": gc.mem_free(),
+            "battery_mv": robot.supervisor.battery_mv,
+            "flat": robot.supervisor.flat,
+            "loop_us": self.loop_us,
+            "overruns": self.overruns,
+            "rejected": robot.session.codec.head[_REJECTED],
+            "steps": robot.learner.steps,
+            "fault": self._fault,
+            "parameters": self._parameters.describe(),
+        }
+        return json.dumps(facts).encode()
+
+    def _benchmark(self) -> int:
+        """Microseconds for a step. What those steps teach is undone from the saved model."""
+        self.save()
+        learner, steps = self._robot.learner, self._saved_steps
+        head = learner.buffers[0][:]
+        with open(self._slots.path, "rb") as file:
+            reader = Reader(file, self._slots.path)
+            self._saved_steps = -1  # until it is whole again, it is not to be saved
+            began_us = ticks_us()
+            for number in range(_BENCHMARK_STEPS):
+                self._robot.exercise(number)
+            took_us = ticks_diff(ticks_us(), began_us)
+            learner.abandon()
+            for buffer in learner.buffers[: learner.STORED]:
+                reader.fill(buffer)
+        learner.buffers[0][:] = head
+        self._saved_steps = steps
+        return took_us // _BENCHMARK_STEPS

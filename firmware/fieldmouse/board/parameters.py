@@ -1,0 +1,66 @@
+"""The numbers that `fieldmouse param` reads and sets. Those that were set are kept by name.
+
+A parameter is declared once, by its owner's `parameters()`, as a row of name, unit, lowest and
+highest value, and the buffer and word that hold it.
+"""
+
+import json
+
+from ..modelfile import Reader
+from ..native import const, object
+from ..slots import Slots
+
+# From ../learner.py.
+_EXPLORE_FINAL_Q15 = const(11)
+_EXPLORE_Q29 = const(12)
+
+_KIND = const(3)  # in a model file, whose label holds the values
+
+
+def _read(path: str) -> object:
+    with open(path, "rb") as file:
+        return json.loads(Reader(file, path, _KIND).label)
+
+
+class Parameters:
+    def __init__(self, robot: object) -> None:
+        self._robot = robot
+        self._slots = Slots("parameters")
+        stored = self._slots.load(_read) or {}
+        for row in self._rows():
+            if row[0] in stored and row[2] <= stored[row[0]] <= row[3]:
+                self._apply(row, stored[row[0]])
+
+    def describe(self) -> list[object]:
+        """Each one's name, unit, lowest, highest and present value."""
+        return [row[:4] + (self._value(row[4], row[4][row[5]]),) for row in self._rows()]
+
+    def store(self, index: int, value: int) -> None:
+        rows = self._rows()
+        if not (0 <= index < len(rows) and rows[index][2] <= value <= rows[index][3]):
+            raise ValueError("out of range")
+        stored = self._slots.load(_read) or {}
+        stored[rows[index][0]] = value
+        self._slots.save(_KIND, json.dumps(stored).encode(), ())
+        self._apply(rows[index], value)
+
+    def _rows(self) -> tuple[object, ...]:
+        robot = self._robot
+        head = robot.learner.buffers[0]
+        learner = (
+            ("rate", "per mille", 0, 1000, head, robot.learner.FRACTIONS["rate"]),
+            ("explore", "per mille", 0, 1000, head, _EXPLORE_FINAL_Q15),
+        )
+        return robot.parameters() + learner + robot.supervisor.wheels.parameters()
+
+    def _value(self, buffer: object, word: int) -> int:
+        """The learner's words are in Q15."""
+        return (word * 1000 + 16384) >> 15 if buffer is self._robot.learner.buffers[0] else word
+
+    def _apply(self, row: tuple[object, ...], value: int) -> None:
+        buffer, at = row[4:]
+        if buffer is self._robot.learner.buffers[0]:
+            value = (value << 15) // 1000
+            if at == _EXPLORE_FINAL_Q15:
+                buffer[_EXPLORE_Q29] = value << 14
+        buffer[at] = value

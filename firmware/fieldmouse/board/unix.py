@@ -1,0 +1,53 @@
+"""MicroPython's unix port as a board: no pins, and its standard streams for a serial line.
+
+It has no motors: the simulator moves its body by the wheel speeds that it reports.
+"""
+
+import select
+import sys
+
+from ..native import const, object
+
+HARD_IRQ: dict[str, bool] = {}
+_CHUNK_BYTES = const(128)
+
+
+class Port:
+    """The streams must not block, so that it can read a chunk at a time."""
+
+    def __init__(self) -> None:
+        self.chunk = bytearray(_CHUNK_BYTES)
+        self._line: object = select.poll()
+        self._line.register(sys.stdin.buffer, select.POLLIN)
+        self._line.ipoll(0)  # only its first call allocates
+        self._hung_up = SystemExit()
+
+    def read(self) -> int:
+        for _, events in self._line.ipoll(10):
+            if events & select.POLLHUP:
+                raise self._hung_up
+            return self._use(sys.stdin.buffer, 0, self.chunk, _CHUNK_BYTES)
+        return 0
+
+    def write(self, frame: bytearray, size: int) -> None:
+        self._use(sys.stdout.buffer, 1, frame, size)
+
+    def revive(self) -> None:
+        """A wire needs none."""
+
+    def _use(self, stream: object, outgoing: int, data: bytearray, size: int) -> int:
+        try:
+            return (stream.write(data, size) if outgoing else stream.readinto(data)) or 0
+        except OSError:
+            return 0  # the host is hanging up
+
+
+def watch(timeout_ms: int) -> object:
+    return sys.modules[__name__]
+
+
+def feed() -> None:
+    """There is no watchdog."""
+
+
+unwatch = leave = feed

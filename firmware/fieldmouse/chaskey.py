@@ -1,0 +1,57 @@
+"""Chaskey-12 (Mouha, 2015; ISO/IEC 29192-6), a keyed tag made for 32-bit microcontrollers.
+
+This is the one module whose arithmetic is meant to wrap. Each result is stored in a word at once,
+so a desktop's wider integers give the same bits.
+"""
+
+from .native import const, micropython, object, ptr8, ptr32, words
+
+# Four words of state, which end as the tag; then the key; then its two subkeys.
+_KEY = const(4)
+_FOR_WHOLE_BLOCK = const(8)
+_FOR_PADDED_BLOCK = const(12)
+
+
+def keyed(key: bytes) -> object:
+    """The words that `sign` works in."""
+    if len(key) != 16:
+        raise ValueError("a key has 16 bytes")
+    mac = words(16)
+    number = int.from_bytes(key, "little")
+    for at in range(_KEY, 16, 4):
+        for i in range(4):
+            mac[at + i] = (number >> 32 * i & 0x7FFFFFFF) - (number >> 32 * i & 0x80000000)
+        number = number << 1 ^ (0x87 if number >> 127 & 1 else 0)
+    return mac
+
+
+@micropython.viper
+def sign(v: ptr32, message: ptr8, size: int) -> object:
+    """Leave the tag of the message's first `size` bytes in the first four words."""
+    for i in range(4):
+        v[i] = v[_KEY + i]
+    at = subkey = 0
+    while not subkey:
+        count = size - at if size - at < 16 else 16
+        for i in range(count):
+            v[i >> 2] = v[i >> 2] ^ message[at + i] << ((i & 3) << 3)
+        at += count
+        if at == size:
+            subkey = _FOR_WHOLE_BLOCK
+            if count < 16:
+                subkey = _FOR_PADDED_BLOCK
+                v[count >> 2] = v[count >> 2] ^ 1 << ((count & 3) << 3)
+            for i in range(4):
+                v[i] = v[i] ^ v[subkey + i]
+        for _ in range(12):
+            v[0] = v[0] + v[1]
+            v[1] = (v[1] << 5 | v[1] >> 27 & 31) ^ v[0]
+            v[2] = v[2] + v[3]
+            v[3] = (v[3] << 8 | v[3] >> 24 & 255) ^ v[2]
+            v[0] = (v[0] << 16 | v[0] >> 16 & 0xFFFF) + v[3]
+            v[3] = (v[3] << 13 | v[3] >> 19 & 0x1FFF) ^ v[0]
+            v[2] = v[2] + v[1]
+            v[1] = (v[1] << 7 | v[1] >> 25 & 127) ^ v[2]
+            v[2] = v[2] << 16 | v[2] >> 16 & 0xFFFF
+    for i in range(4):
+        v[i] = v[i] ^ v[subkey + i]

@@ -1,0 +1,36 @@
+"""The kinds of message on the link, and what a host may ask. docs/formats.md explains them.
+
+A board never imports this: its modules restate the numbers that they use, which costs no heap.
+"""
+
+# Even kinds come from the host, and odd kinds from a robot.
+HELLO = 0
+CHALLENGE = 1
+JOIN = 2
+REPORT = 3
+WORLD = 4
+OFFER = 5
+RULE = 6
+ANSWER = 7
+ASK = 8
+BLOCK = 9
+STORE = 10
+ARM = 12
+STOP = 14
+
+# In a host's frame, `who` is the robot that may answer, or one of these.
+NOBODY = 126
+EVERYONE = 127
+
+# What an ASK asks.
+PING = 0
+DESCRIBE = 1
+OPEN = 2
+READ = 3
+BEGIN = 4
+COMMIT = 5
+SET = 6
+BENCHMARK = 7
+SPIN = 8
+
+BLOCK_BYTES = 64

@@ -1,0 +1,134 @@
+"""A robot's end of the link, which admits only frames that its own host has just made.
+
+A host calls with a HELLO that names its session. The robot answers with a challenge that it has
+never used before, and a JOIN tagged with that challenge gives it the session and the counter.
+From then on a frame must be tagged with the session, and have a higher counter than the last.
+"""
+
+from .link import Codec
+from .native import const, object, words
+
+# From link.py.
+_KIND = const(0)
+_WHO = const(1)
+_COUNTER = const(3)
+
+# From messages.py.
+_HELLO = const(0)
+_CHALLENGE = const(1)
+_JOIN = const(2)
+_ANSWER = const(7)
+_ASK = const(8)
+_BLOCK = const(9)
+_STORE = const(10)
+_STOP = const(14)
+_EVERYONE = const(127)
+
+# The nonces. The first three words are also a CHALLENGE's fields.
+_OURS = const(0)
+_TASK = const(2)
+_SESSION = const(3)
+_CALLER = const(5)
+_SHUNNED = const(7)
+_ZERO = const(9)
+
+# A challenge and a silent session last this long, so frames that were held back soon go stale.
+LAPSE_MS = const(1000)
+_TICKS_MASK = const(0x3FFFFFFF)  # where MicroPython's ticks wrap
+
+
+def open_codec(layouts: dict[int, tuple[int, ...]], key: bytes) -> Codec:
+    """A codec for a task's messages, and those that every robot has."""
+    every = {_HELLO: (23, 23), _CHALLENGE: (23, 23, 3), _JOIN: (23, 23), _STOP: ()}
+    every[_ASK] = every[_ANSWER] = (4, -23, -23)
+    every[_BLOCK] = every[_STORE] = (16,) * 32 + (20,)
+    every.update(layouts)
+    return Codec(every, key)
+
+
+class Session:
+    """`task` is the learner's KIND. `entropy` is six random bytes, new at every boot.
+
+    `port.read()` fills `port.chunk` without waiting and returns how many bytes came, and
+    `port.write(frame, size)` sends.
+    """
+
+    def __init__(self, number: int, task: int, codec: Codec, port: object, entropy: bytes) -> None:
+        self.number = number
+        self.codec = codec
+        self.port = port
+        self.joined = False
+        self.heard_ms = 0
+        self._nonces = words(_ZERO + 2)
+        self._nonces[_OURS] = int.from_bytes(entropy[:3], "big") >> 1
+        self._nonces[_OURS + 1] = int.from_bytes(entropy[3:6], "big") >> 1
+        self._nonces[_TASK] = task
+        self._counter = 0
+        self._challenged_ms = -1
+
+    def tick(self, now_ms: int) -> None:
+        if (now_ms - self.heard_ms) & _TICKS_MASK >= LAPSE_MS:
+            self.joined = False
+        if self._challenged_ms >= 0 and (now_ms - self._challenged_ms) & _TICKS_MASK >= LAPSE_MS:
+            self._challenged_ms = -1
+
+    def admit(self, now_ms: int, armed: bool) -> int:
+        """The kind of the frame just found if it is to be obeyed, else -1. JOIN is a new host."""
+        head = self.codec.head
+        if head[_KIND] == _HELLO:
+            self._challenge(now_ms)
+        elif head[_KIND] == _JOIN:
+            return self._join(now_ms, armed)
+        elif self._fresh() and self.codec.genuine(self._nonces, _SESSION):
+            self._counter = head[_COUNTER]
+            self.heard_ms = now_ms
+            return head[_KIND]
+        return -1
+
+    def invited(self) -> bool:
+        """Whether the frame just found lets this robot speak."""
+        return self.codec.head[_WHO] == self.number or self.codec.head[_WHO] == _EVERYONE
+
+    def send(self, kind: int, values: object, at: int = _SESSION) -> None:
+        """Answer the frame just found, under its frame number and counter."""
+        self.codec.head[_WHO] = self.number
+        size = self.codec.encode(kind, values, self._nonces, at)
+        self.port.write(self.codec.frame, size)
+
+    def _fresh(self) -> bool:
+        head = self.codec.head
+        return self.joined and not head[_KIND] & 1 and head[_COUNTER] > self._counter
+
+    def _calls(self, at: int) -> bool:
+        nonces = self._nonces
+        return nonces[_CALLER] == nonces[at] and nonces[_CALLER + 1] == nonces[at + 1]
+
+    def _challenge(self, now_ms: int) -> None:
+        nonces = self._nonces
+        if self.invited() and self.codec.genuine(nonces, _ZERO):
+            self.codec.decode(nonces, _CALLER)
+            if not self._calls(_SHUNNED):
+                if self._challenged_ms < 0:
+                    self._challenged_ms = now_ms
+                    nonces[_OURS] = (nonces[_OURS] + 1) & 0x7FFFFF
+                    nonces[_OURS + 1] = (nonces[_OURS + 1] + (nonces[_OURS] == 0)) & 0x7FFFFF
+                self.send(_CHALLENGE, nonces, _CALLER)
+
+    def _join(self, now_ms: int, armed: bool) -> int:
+        if self._challenged_ms < 0 or not self.invited():
+            return -1
+        if not self.codec.genuine(self._nonces, _OURS):
+            return -1
+        self.codec.decode(self._nonces, _CALLER)
+        self._challenged_ms = -1
+        self.joined = True
+        self.heard_ms = now_ms
+        if self._calls(_SESSION):
+            self._counter = max(self._counter, self.codec.head[_COUNTER])
+            return -1
+        if armed:  # someone has stepped in, and the host that was driving may not take us back
+            self._nonces[_SHUNNED] = self._nonces[_SESSION]
+            self._nonces[_SHUNNED + 1] = self._nonces[_SESSION + 1]
+        self.codec.decode(self._nonces, _SESSION)
+        self._counter = self.codec.head[_COUNTER]
+        return _JOIN

@@ -1,0 +1,1 @@
+"""From a robot's settings to the files on its board."""

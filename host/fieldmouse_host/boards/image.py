@@ -1,0 +1,57 @@
+"""The files that make a board a robot or a base station."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from .build import board_sources, compiled
+from .trimming import trimmed
+
+MAIN = b"# Written by `fieldmouse flash`.\nimport fieldmouse.board\n\nfieldmouse.board.main()\n"
+KEY_FILE = "team.key"
+LEARNERS = {"soccer": "fwnn", "navigation": "lcs"}
+FOR_ROBOTS = (
+    *("chaskey", "link", "session", "supervisor", "robot", "slots"),
+    *("fixed", "plane", "learner", "modelfile"),
+    *("wheels", "board/loop", "board/chores", "board/parameters"),
+)
+
+
+def sources_for(settings: dict[str, Any]) -> dict[Path, str]:
+    """Only the modules that these settings import."""
+    task = settings["task"]
+    names = {"__init__", "native", "board/__init__", "board/assembly"}
+    names |= {f"board/{settings['chip']}", f"board/{settings['port'][0]}"}
+    names |= {*FOR_ROBOTS} if task else {"board/station", "board/console"}
+    names |= {"board/sonars"} if settings["sonars"] else set()
+    packages = (task, LEARNERS.get(task))
+    return {
+        path: text
+        for path, text in board_sources().items()
+        if path.with_suffix("").as_posix() in names or path.parent.name in packages
+    }
+
+
+def first_slot(task: str) -> str:
+    """Older than any slot that a robot writes, so it never hides what was learned."""
+    return f"learned/{task}-0.fm"
+
+
+def image(
+    settings: dict[str, Any], architecture: str, key: bytes, model: bytes | None
+) -> dict[str, bytes]:
+    """By their names on the board, in the order to copy them: main.py is last."""
+    modules = compiled(trimmed(sources_for(settings)), architecture)
+    files = {f"lib/{name}": data for name, data in modules.items()}
+    files["fieldmouse.json"] = json.dumps(settings).encode()
+    if settings["task"]:
+        files[KEY_FILE] = key
+        if model:
+            files[first_slot(settings["task"])] = model
+    return files | {"main.py": MAIN}
+
+
+def ram_needed(files: dict[str, bytes], model_bytes: int) -> int:
+    """Heap and native code, in a little more than the proportions measured on ARM."""
+    code_bytes = sum(len(data) for name, data in files.items() if name.endswith(".mpy"))
+    return round(1.1 * model_bytes + 1.2 * code_bytes + 8000)

@@ -1,0 +1,141 @@
+"""A robot's or base station's settings, as TOML. docs/robot.md lists the keys."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from ..tomlfile import Table, suggestion
+from .pins import BOARDS
+
+ROLES = {"player": "soccer", "keeper": "soccer", "navigator": "navigation", "base": None}
+RADIO_PINS = {
+    "usb": (),
+    "hc12": ("tx", "rx"),
+    "xbee": ("tx", "rx"),
+    "espnow": (),
+    "nrf24": ("sck", "mosi", "miso", "csn", "ce"),
+}
+CHANNELS = {"espnow": (1, 1, 13), "nrf24": (76, 0, 125)}  # the default, lowest and highest
+
+
+def _one_of(*names: str) -> BeforeValidator:
+    def check(value: Any) -> str:
+        name = "".join(filter(str.isalnum, str(value))).lower()
+        if name not in names:
+            raise ValueError(f"{value} is unknown ({suggestion(name, names)})")
+        return name
+
+    return BeforeValidator(check)
+
+
+def _pin(value: Any) -> int | str:
+    """As it is printed on a board: 2, "GP2", "GPIO2" or "X2"."""
+    name = str(value).strip().upper()
+    number = name.removeprefix("GP").removeprefix("IO")
+    return int(number) if number.isdecimal() else name
+
+
+PinName = Annotated[int | str, BeforeValidator(_pin)]
+
+
+class Motor(Table):
+    in1: PinName
+    in2: PinName
+    pwm: PinName | None = None
+    encoder: tuple[PinName, PinName] | None = None
+
+
+class Motors(Table):
+    driver: Annotated[str, _one_of("tb6612", "drv8833")]
+    standby: PinName | None = None
+    full_speed_mm_s: int = Field(ge=50, le=8000)
+    wheel_diameter_mm: float | None = Field(default=None, ge=10, le=500)
+    pulses_per_turn: float | None = Field(default=None, ge=4, le=100_000)
+    track_mm: float = Field(ge=20, le=500)
+    left: Motor
+    right: Motor
+
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        for side, motor in (("left", self.left), ("right", self.right)):
+            if (motor.pwm is None) == (self.driver == "tb6612"):
+                need = "needs a" if motor.pwm is None else "has no"
+                raise ValueError(f"{side}: a {self.driver} {need} pwm pin")
+        if bool(self.left.encoder) != bool(self.right.encoder):
+            raise ValueError("give both wheels an encoder, or neither")
+        if self.left.encoder and not (self.wheel_diameter_mm and self.pulses_per_turn):
+            raise ValueError("encoders need wheel_diameter_mm and pulses_per_turn")
+        return self
+
+
+class Battery(Table):
+    pin: PinName
+    divider: float = Field(ge=1, le=20)
+    flat_volts: float = Field(ge=1, le=50)
+
+
+class Radio(Table):
+    kind: Annotated[str, _one_of(*RADIO_PINS)]
+    baud: int | None = Field(default=None, ge=9600, le=1_000_000)
+    channel: int | None = None
+    tx: PinName | None = None
+    rx: PinName | None = None
+    sck: PinName | None = None
+    mosi: PinName | None = None
+    miso: PinName | None = None
+    csn: PinName | None = None
+    ce: PinName | None = None
+
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        pins = RADIO_PINS[self.kind]
+        if missing := [name for name in pins if getattr(self, name) is None]:
+            raise ValueError(f"{self.kind} needs the pins {', '.join(missing)}")
+        own = {"kind", *pins, "channel" if self.kind in CHANNELS else "baud" if pins else ""}
+        if others := sorted(self.model_fields_set - own):
+            raise ValueError(f"{self.kind} has no {', '.join(others)}")
+        if self.kind in CHANNELS:
+            usual, lowest, highest = CHANNELS[self.kind]
+            self.channel = usual if self.channel is None else self.channel
+            if not lowest <= self.channel <= highest:
+                raise ValueError(f"{self.kind} has channels {lowest} to {highest}")
+        return self
+
+
+class Sonar(Table):
+    trigger: PinName
+    echo: PinName
+    degrees: float = Field(ge=-360, le=360)
+
+
+class Settings(Table):
+    version: Literal[1] = 1
+    board: Annotated[str, _one_of(*BOARDS)] | None = None
+    team: str = Field("fieldmouse", pattern=r"\S", max_length=20)
+    id: int | None = Field(default=None, ge=0, le=19)
+    role: Annotated[str, _one_of(*ROLES)] | None = None
+    lock_heap: bool = False
+    radio: Radio = Radio(kind="usb")
+    motors: Motors | None = None
+    battery: Battery | None = None
+    sonar: list[Sonar] = Field([], max_length=16)
+
+    @property
+    def task(self) -> str | None:
+        return ROLES[self.role or "player"]
+
+    @model_validator(mode="after")
+    def _fits_role(self) -> Self:
+        if self.role == "base":
+            if self.radio.kind not in CHANNELS:
+                raise ValueError("a base station's radio is espnow or nrf24")
+            if self.id is not None or self.motors or self.battery or self.sonar:
+                raise ValueError("a base station has no id, motors, battery or sonars")
+        elif self.id is None:
+            raise ValueError("a robot needs an id, such as id = 1")
+        elif self.task == "soccer":
+            if self.id > 4 or (self.role and (self.role == "keeper") != (self.id == 0)):
+                raise ValueError("in soccer the keeper's id is 0, and the players' are 1 to 4")
+            if self.sonar:
+                raise ValueError('only role = "navigator" uses sonars')
+        return self

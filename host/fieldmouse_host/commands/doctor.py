@@ -1,0 +1,98 @@
+import statistics
+import sys
+import time
+from typing import Any
+
+from fieldmouse import VERSION, messages
+
+from ..link.errands import Errands
+from ..link.visiting import Visit
+from ..stopping import Stopped, StopWatch
+from ..terminal import show
+
+PINGS = 40
+PING_WAIT_S = 0.25
+SPIN_MM_S = 150
+SPIN_S = 1.0
+SPIN_EVERY_S = 0.04
+FEWEST_COUNTS = 4
+SIDES = ("left", "right")
+
+
+def _link(robot: Errands) -> dict[str, Any]:
+    trips_s = []
+    for _ in range(PINGS):
+        began = time.monotonic()
+        if robot.try_once(messages.PING, PING_WAIT_S):
+            trips_s.append(time.monotonic() - began)
+        else:
+            robot.ask(messages.PING)  # so that a lapsed session does not count as loss
+    round_trip_ms = round(1000 * statistics.median(trips_s), 1) if trips_s else None
+    return {"loss": 1 - len(trips_s) / PINGS, "round_trip_ms": round_trip_ms}
+
+
+def _spin(robot: Errands, side: int, stop_watch: StopWatch) -> str:
+    """Turn one wheel forwards for a moment, and say what its encoder made of that."""
+    print(f"Robot {robot.number}'s {SIDES[side]} wheel should now turn forwards.", file=sys.stderr)
+    speeds = (0, SPIN_MM_S) if side else (SPIN_MM_S, 0)
+    before = robot.ask(messages.SPIN, 0, 0)
+    end = time.monotonic() + SPIN_S
+    while time.monotonic() < end:
+        if stop_watch.asked():
+            raise Stopped
+        if robot.try_once(messages.SPIN, SPIN_EVERY_S, *speeds):
+            time.sleep(SPIN_EVERY_S)
+    after = robot.ask(messages.SPIN, 0, 0)
+    if before[side] < 0:
+        return "no encoder: if it turned backwards, swap its in1 and in2"
+    own, other = ((after[i] - before[i] + 2**15) % 2**16 - 2**15 for i in (side, 1 - side))
+    if abs(other) > max(2 * abs(own), FEWEST_COUNTS):
+        return "the other wheel's encoder counted: swap the two wheels' motors or encoders"
+    if abs(own) < FEWEST_COUNTS:
+        return "its encoder counted nothing: check the motor's power, and the encoder's wires"
+    if own < 0:
+        return (
+            "counted backwards: if it turned backwards swap in1 and in2, or else the encoder's pins"
+        )
+    return "counted forwards: if it turned backwards, swap both in1 and in2 and the encoder's pins"
+
+
+def _lines(number: int, facts: dict[str, Any]) -> list[str]:
+    battery = (
+        f"{facts['battery_mv'] / 1000:.2f} V"
+        if facts["battery_mv"] or facts["flat"]
+        else "not measured"
+    )
+    rows = {
+        "version": facts["version"]
+        + f" (this is {VERSION}: flash it)" * (facts["version"] != VERSION),
+        "free heap": f"{facts['free_heap_bytes']:,} bytes",
+        "battery": battery + ", FLAT: it will not move" * facts["flat"],
+        "link": f"{facts['loss']:.0%} lost, round trip {facts['round_trip_ms']} ms, "
+        f"{facts['rejected']:,} frames rejected",
+        "loop": f"at most {facts['loop_us']:,} µs, {facts['overruns']:,} over a frame"
+        if facts["loop_us"]
+        else "it has not played since it booted",
+        "learning": f"{facts['steps']:,} steps so far, {facts['step_us']:,} µs a step",
+        "last fault": facts["fault"],
+        **{f"{side} wheel": verdict for side, verdict in facts.get("wheels", {}).items()},
+    }
+    return [
+        f"Robot {number}, {facts['task']}",
+        *(f"  {name:12} {row}" for name, row in rows.items() if row),
+    ]
+
+
+def doctor(visit: Visit, spin: bool, as_json: bool) -> None:
+    reports, stop_watch = {}, StopWatch()
+    with visit.robots() as robots:
+        for robot in robots:
+            facts = {"task": robot.task, "step_us": robot.ask(messages.BENCHMARK)[0]}
+            facts |= _link(robot) | robot.describe()
+            del facts["parameters"]
+            if spin and not facts["flat"]:
+                facts["wheels"] = {
+                    name: _spin(robot, i, stop_watch) for i, name in enumerate(SIDES)
+                }
+            reports[robot.number] = facts
+    show(as_json, {"robots": reports}, *(line for one in reports.items() for line in _lines(*one)))

@@ -1,0 +1,146 @@
+import tempfile
+from contextlib import nullcontext
+from pathlib import Path
+
+from fieldmouse.learner import Learner
+from fieldmouse_sim.navigation import training as navigation
+from fieldmouse_sim.soccer import training as soccer
+
+from ..boards.image import image, ram_needed
+from ..boards.installing import Installation
+from ..boards.pins import BOARDS
+from ..boards.settings import Settings
+from ..boards.targets import Folder, Identity, attach, find_port
+from ..boards.wiring import Wiring
+from ..errors import UserError
+from ..home import key_path, make_key, read_key
+from ..sides import one_of, read_model_for
+from ..terminal import show, tracked
+from ..tomlfile import read_toml
+
+ENCODER_VERSION = (1, 26)  # on an ESP32
+
+
+def _untrained(task: str) -> bytes:
+    model: Learner = (
+        soccer.untrained(soccer.Plan())
+        if task == "soccer"
+        else navigation.untrained(navigation.Plan(seeded=False))
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        model.save(Path(folder, "model"))
+        return Path(folder, "model").read_bytes()
+
+
+def _which_board(settings: Settings, named: str | None, identity: Identity | None) -> str:
+    claims = {"--board": named, "the settings": settings.board, "it": identity and identity.board}
+    said = {who: board for who, board in claims.items() if board}
+    if len({*said.values()}) > 1:
+        listed = ", but ".join(f"{who} says {board}" for who, board in said.items())
+        raise UserError(f"Which board is this? {listed}.")
+    if not said:
+        what = f"{identity.description} is not a board that we know. " if identity else ""
+        raise UserError(f"{what}Say which pins it has with --board: {', '.join(BOARDS)}.")
+    board = next(iter(said.values()))
+    encoders = settings.motors and settings.motors.left.encoder
+    if (
+        identity
+        and encoders
+        and BOARDS[board].chip == "esp32"
+        and identity.version < ENCODER_VERSION
+    ):
+        raise UserError("Encoders on an ESP32 need MicroPython 1.26 or later. Install that first.")
+    return board
+
+
+def flash(
+    settings_file: Path | None,
+    number: int | None,
+    model_file: Path | None,
+    named_board: str | None,
+    port: str | None,
+    folder: Path | None,
+    as_json: bool,
+) -> None:
+    if port and folder:
+        raise UserError("Give --port or --to, not both.")
+    named_board = named_board and one_of("board", named_board.lower(), BOARDS)
+    given = {} if number is None else {"id": number}
+    if settings_file:
+        settings = read_toml(settings_file, Settings, given)
+    elif number is not None and number > 4:
+        raise UserError("With no settings it plays soccer, where --id is 0 to 4.")
+    else:
+        settings = Settings.model_validate({"id": 1} | given)
+    task = settings.task
+    if model_file and not task:
+        raise UserError("A base station has no model.")
+    model = read_model_for(task, model_file) if task and model_file else None
+
+    port = None if folder else port or find_port()
+    with attach(port) if port else nullcontext() as attached:
+        identity = attached.identify() if attached else None
+        board = _which_board(settings, named_board, identity)
+        source = str(settings_file)
+        Wiring(settings, board, bytes(16), source)  # a mistake should leave no new key behind
+        new_key = make_key(settings.team)
+        key = read_key(settings.team)
+        installation = Installation(attached or Folder(folder or Path()))
+        learned = installation.learned(task) if task else None
+        known = learned or model or (task and installation.first(task))
+        first = None if learned or not task else known or _untrained(task)
+        architecture = identity.architecture if identity else BOARDS[board].architecture
+        files = image(Wiring(settings, board, key, source).firmware, architecture, key, first)
+        model_bytes = len(learned or first or b"")
+        ram_bytes = ram_needed(files, model_bytes)
+        lines = _check_room(board, identity, ram_bytes)
+        if identity:
+            short = installation.flash_needed(files, model_bytes, identity.block_bytes)
+            if (short := short - identity.free_bytes) > 0:
+                raise UserError(
+                    f"This will not fit: the board's flash is {short:,} bytes short of the "
+                    "firmware and two copies of the model. Nothing was copied."
+                )
+        list(tracked(installation.copy(files), "Copying", len(files)))
+        if attached:
+            attached.restart()
+
+    what = f"{task} robot {settings.id}" if task else "a base station"
+    lines.append(f"{port or folder} is now {what} of team {settings.team}, for a {board}.")
+    if learned:
+        lines.append("It keeps what it has learned. `fieldmouse push` replaces that.")
+    elif task and not known:
+        lines.append("Its model is untrained. Give it one with --model, or `fieldmouse push`.")
+    if new_key:
+        lines.append(
+            f"The team's new key is {key_path(settings.team)}. Keep it, and keep it private."
+        )
+    lines += [
+        f"{old} was in the way, and is now {new}." for old, new in installation.set_aside.items()
+    ]
+    facts = {
+        "board": board,
+        "architecture": architecture,
+        "task": task,
+        "id": settings.id,
+        "team": settings.team,
+        "kept_learning": bool(learned),
+        "ram_needed_bytes": ram_bytes,
+        "fits": ram_bytes <= (identity or BOARDS[board]).ram_bytes,
+        "files": list(files),
+        "set_aside": installation.set_aside,
+    }
+    show(as_json, facts, *lines)
+
+
+def _check_room(board: str, identity: Identity | None, needed_bytes: int) -> list[str]:
+    """A board that has been measured is refused. Of a folder's board we can only warn."""
+    free_bytes = (identity or BOARDS[board]).ram_bytes
+    if needed_bytes <= free_bytes:
+        return []
+    need = f"it needs about {needed_bytes:,} bytes of RAM"
+    if identity:
+        raise UserError(
+            f"This will not fit: {need}, and the board has {free_bytes:,}. Nothing was copied."
+        )
+    return [f"This will not fit a usual {board}: {need}, and one has about {free_bytes:,}."]

@@ -1,0 +1,49 @@
+"""`push` and `pull`."""
+
+import io
+from datetime import datetime
+from pathlib import Path
+
+from fieldmouse.modelfile import Reader
+
+from ..home import home
+from ..link.errands import Errands
+from ..link.visiting import Visit
+from ..outputs import prepare_model, write_whole
+from ..sides import read_model_for
+from ..terminal import show, transfer
+
+
+def fetch(robot: Errands, path: Path) -> None:
+    with transfer(f"Pulling from robot {robot.number}") as progress:
+        model = robot.pull(progress)
+    Reader(io.BytesIO(model), f"Robot {robot.number}'s model")
+    write_whole(path, model)
+
+
+def pull(visit: Visit, folder: Path, force: bool, as_json: bool) -> None:
+    with visit.robots() as robots:
+        paths = {robot.number: folder / f"robot-{robot.number}.fm" for robot in robots}
+        for path in paths.values():
+            prepare_model(path, force)
+        for robot in robots:
+            fetch(robot, paths[robot.number])
+    facts = {"models": {number: str(path) for number, path in paths.items()}}
+    show(as_json, facts, *(f"Wrote {path}" for path in paths.values()))
+
+
+def push(visit: Visit, model_file: Path, backup: bool, as_json: bool) -> None:
+    model_file.stat()
+    folder = home() / "replaced" / f"{datetime.now():%Y-%m-%d-%H%M%S}"
+    with visit.robots() as robots:
+        models = [read_model_for(robot.task, model_file) for robot in robots]
+        for robot, model in zip(robots, models, strict=True):
+            if backup:
+                folder.mkdir(parents=True, exist_ok=True)
+                fetch(robot, folder / f"robot-{robot.number}.fm")
+            with transfer(f"Pushing to robot {robot.number}") as progress:
+                robot.push(model, progress)
+    numbers = [robot.number for robot in robots]
+    lines = [f"Robot {number} now runs {model_file}." for number in numbers]
+    lines += [f"What they ran before is in {folder}."] * backup
+    show(as_json, {"robots": numbers, "replaced": str(folder) if backup else None}, *lines)

@@ -1,0 +1,56 @@
+from fieldmouse import messages
+
+from ..errors import UserError
+from ..link.errands import Errands
+from ..link.visiting import Visit
+from ..terminal import show
+from ..tomlfile import suggestion
+
+COLUMNS = ("unit", "lowest", "highest", "value")
+
+
+def _declared(robot: Errands) -> dict[str, dict[str, int | str]]:
+    rows = robot.describe()["parameters"]
+    return {name: dict(zip(COLUMNS, row, strict=True)) for name, *row in rows}
+
+
+def _changes(robot: Errands, wanted: dict[str, str | None]) -> list[tuple[int, int]]:
+    """Each one's place in the robot's list, and its new value."""
+    declared, changes = _declared(robot), []
+    for name, text in wanted.items():
+        if name not in declared:
+            raise UserError(f"Robot {robot.number} has no {name} ({suggestion(name, declared)}).")
+        unit, lowest, highest, _ = declared[name].values()
+        if text is not None:
+            if not (
+                text.isdecimal() and len(text) < 9 and int(lowest) <= int(text) <= int(highest)
+            ):
+                limits = f"{lowest} to {highest} {unit}".strip()
+                raise UserError(f"{name} is a whole number from {limits}, not {text!r}.")
+            changes.append((list(declared).index(name), int(text)))
+    return changes
+
+
+def param(visit: Visit, words: list[str], as_json: bool) -> None:
+    """A mistake in any word changes nothing on any robot."""
+    parts = (word.partition("=") for word in words)
+    wanted = {
+        name.strip().lower(): text.strip() if equals else None for name, equals, text in parts
+    }
+    with visit.robots() as robots:
+        for robot, changes in [(robot, _changes(robot, wanted)) for robot in robots]:
+            for change in changes:
+                robot.ask(messages.SET, *change)
+        facts = {
+            robot.number: {
+                n: row for n, row in _declared(robot).items() if n in wanted or not wanted
+            }
+            for robot in robots
+        }
+    lines = [
+        f"robot {number}  {name:12} {row['value']:5} {row['unit']:9}  "
+        f"{row['lowest']} to {row['highest']}"
+        for number, rows in facts.items()
+        for name, row in rows.items()
+    ]
+    show(as_json, {"robots": facts}, *lines)

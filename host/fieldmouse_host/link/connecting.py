@@ -1,0 +1,24 @@
+"""Opening the links that a user named, with their team's key."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+
+from ..errors import UserError
+from ..home import last_links, read_key, remember_links
+from .caller import Caller, Layouts
+from .line import Line
+
+
+@contextmanager
+def connect(
+    urls: list[str] | None, team: str | None, layouts: Layouts | None = None
+) -> Iterator[Caller]:
+    """With no URLs, the links last used."""
+    urls = urls or last_links()
+    if not urls:
+        raise UserError("Name the link to the robots, such as --robots serial:///dev/ttyACM0.")
+    with ExitStack() as stack:
+        lines = [stack.enter_context(closing(Line(url))) for url in urls]
+        caller = stack.enter_context(Caller(lines, read_key(team), layouts))
+        remember_links(urls)
+        yield caller

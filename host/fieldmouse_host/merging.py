@@ -1,0 +1,73 @@
+"""Combining what several robots have learned, each by how many steps it took."""
+
+import copy
+from collections import defaultdict
+
+import numpy as np
+
+from fieldmouse.fwnn import FuzzyQ, wavelets
+from fieldmouse.lcs import Classifiers, pool
+from fieldmouse.learner import MAX_STEPS, STEPS
+
+from .errors import UserError
+
+
+def merge_networks(nets: list[FuzzyQ], steps: np.ndarray, base: FuzzyQ | None) -> FuzzyQ:
+    """A value is averaged only over the robots that changed it, so none is watered down by those
+    that never met its rule."""
+    every = [*nets, *filter(None, [base])]
+    if any(net.frozen for net in every):
+        raise UserError("A frozen model has no values to merge.")
+    if len({(net.inputs, net.terms, net.actions) for net in every}) > 1:
+        raise UserError("These models differ in their inputs, terms or actions.")
+    merged = copy.deepcopy(nets[steps.argmax()])
+    _, knots, table = merged.buffers[:3]
+    tables = np.array([net.buffers[2] for net in nets])
+    untouched = base.buffers[2] if base else 0
+    weights = steps[:, None] * (tables != untouched)
+    total = weights.sum(axis=0)
+    means = np.rint((weights * tables).sum(axis=0) / np.maximum(total, 1))
+    table[:] = np.where(total > 0, means, untouched)
+    # Exact integers, rounded down alike, keep every gap that the knots must have.
+    knots[:] = (
+        steps.astype(object)
+        @ np.array([net.buffers[1] for net in nets], object)
+        // int(steps.sum())
+    )
+    assert wavelets.in_order(knots, merged.inputs, merged.terms)
+    merged.buffers[0][STEPS] = min(int(steps.sum()) + (base.steps if base else 0), MAX_STEPS)
+    return merged
+
+
+def merge_pools(
+    pools: list[Classifiers], steps: np.ndarray, base: Classifiers | None
+) -> Classifiers:
+    """The union of the rules. One that several hold is averaged by its experience in each, and
+    if they do not all fit the least experienced go."""
+    if len({(lcs.bits, lcs.actions, lcs.credit) for lcs in [*pools, *filter(None, [base])]}) > 1:
+        raise UserError("These models differ in their bits, actions or kind of credit.")
+    versions: dict[tuple[int, ...], list[tuple[float, np.ndarray]]] = defaultdict(list)
+    for lcs, share in zip(pools, steps / steps.sum(), strict=True):
+        for rule in lcs.buffers[1].reshape(-1, pool.RULE_WORDS) if share else ():
+            if tag := int(rule[pool.TAG]):
+                name = (int(rule[pool.CARE]), int(rule[pool.VALUE]), tag & 63)
+                versions[name].append((share * (1 + tag // pool.ONE_EXPERIENCE), rule))
+
+    merged = copy.deepcopy(pools[steps.argmax()])
+    ranked = sorted(versions.values(), key=lambda held: -sum(weight for weight, _ in held))
+    ranked = ranked[: merged.capacity]
+    head, places = merged.buffers[0], merged.buffers[1].reshape(-1, pool.RULE_WORDS)[:-1]
+    places[:] = 0
+    places[:, pool.VALUE] = 1
+    spare = merged.capacity - len(ranked)  # for copies beyond each rule's first
+    figures = [pool.WORTH_Q20, pool.ERROR_Q20, pool.FITNESS_Q24]
+    for place, held in zip(places, ranked, strict=False):
+        weights, rules = np.array([w for w, _ in held]), np.array([rule for _, rule in held])
+        place[:] = rules[weights.argmax()]
+        place[figures] = np.rint(np.average(rules[:, figures], axis=0, weights=weights))
+        extra = (int(place[pool.TAG]) >> 6 & pool.COPIES_MASK) - 1
+        place[pool.TAG] -= max(extra - spare, 0) * pool.ONE_COPY
+        spare -= min(extra, spare)
+    head[pool.MEMBERS] = merged.capacity - spare
+    head[STEPS] = min(int(steps.sum()) + (base.steps if base else 0), MAX_STEPS)
+    return merged

@@ -1,0 +1,163 @@
+"""The flashed firmware, from main.py on, with its heap locked in 96 KB."""
+
+import os
+import signal
+import subprocess
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from fieldmouse.fwnn import FuzzyQ
+from fieldmouse.lcs import Classifiers
+from fieldmouse.navigation import robot as navigation
+from fieldmouse.navigation import view
+from fieldmouse.soccer import scene
+from fieldmouse.soccer.robot import LAYOUTS
+from fieldmouse_host.link.connecting import connect
+from fieldmouse_host.link.errands import Errands
+from fieldmouse_host.squad import Squad
+from support.board import EXAMPLES, RESET, WATCHDOG, until
+from support.command import COMMAND, run
+from support.scenes import arrange
+
+VIEW = arrange(np.zeros(scene.SCENE_WORDS, np.int32), poses={2: (-300, 0, 0)})
+PITCH, WORLD = VIEW[scene.PITCH : scene.WORLD], VIEW[scene.WORLD :]
+PYBOARD = Path(__file__).parents[1] / "support/pyboard.toml"
+
+
+def set_up(table, model, kind, **options):
+    """Returns the robot, and the URL that reaches it."""
+    if kind == "pico":
+        robot = table.add(EXAMPLES / "pico-hc12.toml", model, settings={"id": 2}, **options)
+        return robot, f"hc12://{table.modem.path}"
+    if kind == "esp32":
+        base = table.add(EXAMPLES / "base-espnow.toml", board="esp32c3")
+        robot = table.add(EXAMPLES / "esp32-espnow.toml", model, settings={"id": 2}, **options)
+        return robot, f"espnow://{base.cable.path}"
+    robot = table.add(PYBOARD, model, **options)
+    return robot, f"serial://{robot.cable.path}"
+
+
+@contextmanager
+def driving(robot, url):
+    def drive(condition):
+        def step():
+            assert not robot.complaints
+            squad.exchange([WORLD], 0.02)
+            return condition()
+
+        until(step)
+
+    with connect([url], None, LAYOUTS) as caller:
+        squad = Squad(caller, [2], "soccer", PITCH)
+        drive(lambda: any(robot.levels().values()))
+        yield caller, squad, drive
+
+
+@pytest.mark.parametrize("kind", ["pico", "esp32", "pyboard"])
+def test_it_boots_with_its_pins_low_drives_saves_and_gives_ctrl_c_a_safe_repl(table, model, kind):
+    robot, url = set_up(table, model, kind)
+    until(lambda: robot.low or robot.complaints)
+    assert not robot.events(WATCHDOG)
+    with driving(robot, url) as (caller, squad, drive):
+        assert robot.last(WATCHDOG) == 190
+        drive(lambda: squad.health(2).battery_mv)
+        assert squad.health(2).battery_mv == pytest.approx(8000, abs=30)
+        assert robot.slots() == ["soccer-0.fm"]
+        until(lambda: robot.low)  # by itself, as the host says nothing
+        squad.stop()
+        facts = Errands(caller, 2).describe()
+        assert (facts["fault"], facts["free_heap_bytes"] > 2500) == ("", True), facts
+        drive(lambda: any(robot.levels().values()))
+        robot.process.send_signal(signal.SIGINT)
+        until(lambda: robot.events(RESET) or robot.process.poll() is not None)
+    assert robot.low
+    assert robot.events(RESET) if kind == "pyboard" else "KeyboardInterrupt" in robot.complaints
+    assert robot.last(WATCHDOG) == {"pico": 0, "esp32": 86_400_000, "pyboard": 30_000}[kind]
+    assert (
+        FuzzyQ.load(robot.folder / "flash/learned" / robot.slots()[-1]).steps
+        > FuzzyQ.load(model).steps
+    )
+
+
+def test_a_flat_battery_and_then_an_exception_each_leave_the_pins_low(table, model):
+    robot, url = set_up(table, model, "pico")
+    with driving(robot, url) as (_, squad, drive):
+        robot.set(volts=6.2)
+        drive(lambda: robot.low and 0 < squad.health(2).battery_mv < 6300)
+        until(lambda: not squad.exchange([WORLD], 0.5))
+        assert robot.low
+        robot.set(volts=8.2)
+        drive(lambda: not robot.low)
+        robot.set(broken=True)
+        until(lambda: robot.process.poll())
+    assert "OSError" in robot.complaints
+    assert (robot.low, robot.last(WATCHDOG)) == (True, 0)
+
+
+@pytest.mark.parametrize("ending", ["stop", "ctrl-c", "kill"])
+def test_however_a_match_is_ended_the_robot_stops(table, model, ending):
+    robot, url = set_up(table, model, "pico")
+    until(lambda: robot.low)
+    host = subprocess.Popen([COMMAND, "match", "--robots", url], stderr=subprocess.PIPE, text=True)
+    try:
+        until(lambda: any(robot.levels().values()) or host.poll(), 300)
+        if ending == "stop":
+            assert "told to stop" in run("stop")
+        else:
+            os.kill(host.pid, signal.SIGINT if ending == "ctrl-c" else signal.SIGKILL)
+        complaint = host.communicate(timeout=200)[1]
+    finally:
+        host.kill()
+    assert "Traceback" not in complaint
+    assert ("Stopped by `fieldmouse stop`" in complaint) == (ending == "stop")
+    until(lambda: robot.low)
+
+
+def test_stop_takes_robots_from_a_host_on_another_computer(table, model):
+    robot, url = set_up(table, model, "esp32")
+    other = table.add(EXAMPLES / "base-espnow.toml", board="esp32")
+    with driving(robot, url) as (_, squad, _):
+        squad._stop_watch.asked = lambda: False
+        stopper = None
+        command = [COMMAND, "stop", "--robots", f"espnow://{other.cable.path}"]
+
+        def stopped():
+            nonlocal stopper
+            stopper = stopper or subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
+            squad.exchange([WORLD], 0.02)
+            if stopper.poll() is not None:
+                said, stopper = stopper.communicate()[0], None
+                return "stopped 2" in said and not squad.exchange([WORLD], 1.5)
+
+        until(stopped, 300)
+        assert robot.low
+
+
+def test_a_navigator_on_nrf24_heeds_its_own_sonars(table, tmp_path):
+    lcs = Classifiers(16, 64, explore=0, explore_final=0, discover_every=0)
+    lcs.add("#" * 15 + "0", 0, 4096)
+    lcs.add("#" * 15 + "1", 32, 4096)
+    lcs.save(tmp_path / "rover.fm")
+    base = table.add(EXAMPLES / "base-nrf24.toml")
+    battery = {"battery": {"pin": 26, "divider": 3, "flat_volts": 6}}
+    robot = table.add(
+        EXAMPLES / "pico-nrf24-navigator.toml", tmp_path / "rover.fm", settings=battery
+    )
+    url = f"nrf24://{base.cable.path}"
+    until(lambda: robot.low)
+    run("param", "learning=0", "--robots", url, "--id", 0)
+    sensed = np.array([0, view.UNDER_WAY, 3000, 0] + [4000] * 16, np.int32)
+    with connect([url], None, navigation.LAYOUTS) as caller:
+        squad = Squad(caller, [0], "navigation")
+
+        def goes(speed):
+            report = squad.exchange([sensed], 0.1, 5).get(0)
+            return report and report.left_mm_s == speed and robot.levels()[2 + (speed < 0)] == 65535
+
+        until(lambda: goes(500))
+        robot.set(near=True)
+        until(lambda: goes(-500))
+    assert not robot.complaints + base.complaints

@@ -1,0 +1,63 @@
+import pytest
+
+from fieldmouse import messages
+from fieldmouse.fwnn import FuzzyQ
+from scripted import ScriptedHost, record_match
+from support import checked
+
+
+def same_as_in_process(folder, reports, net):
+    net.save(folder / "expected.fm")
+    heard = ScriptedHost().hear((folder / "reports").read_bytes())
+    assert [fields[1:4] for kind, fields in heard if kind == messages.REPORT] == reports
+    assert (folder / "net.fm").read_bytes() == (folder / "expected.fm").read_bytes()
+
+
+def test_100_000_frames_on_arm_with_the_heap_locked_in_96_kb(model, on_arm, tmp_path):
+    script, reports, net = record_match(FuzzyQ.load(model), 2, 100_000, tmp_path)
+    on_arm(
+        script
+        + f"""
+import micropython
+def run(robot):
+    micropython.heap_lock()
+    for frame in range(100_000):
+        robot.poll(frame * 17)
+    micropython.heap_unlock()
+run(robot)
+port.sink.close()
+net.save("{tmp_path}/net.fm")
+""",
+        heap_kb=96,
+    )
+    assert net.steps > FuzzyQ.load(model).steps + 2000
+    same_as_in_process(tmp_path, reports, net)
+
+
+@pytest.mark.parametrize("number", [0, 3])
+def test_an_unlocked_heap_is_not_touched_either(model, on_arm, tmp_path, number):
+    script, _, _ = record_match(FuzzyQ.load(model), number, 3000, tmp_path)
+    loop = """
+from micropython import mem_total
+def run(robot):
+    before = mem_total()
+    for frame in range(3200):
+        robot.poll(frame * 17)
+    return mem_total() - before
+print(run(robot))
+"""
+    assert on_arm(script + loop) == "0\n"
+
+
+@pytest.mark.parametrize("number", [0, 4])
+def test_real_play_is_the_same_uncompiled_and_never_overflows(model, tmp_path, number):
+    script, reports, net = record_match(FuzzyQ.load(model), number, 3000, tmp_path)
+    script = script.replace("from fieldmouse", f"from {checked.PACKAGE}")
+    script = script.replace("(self.chunk, self.size)", "(memoryview(self.chunk)[: self.size])")
+    script = script.replace("write(frame, size)", "write(frame[:size])")
+    exec(script, board := {})
+    for _ in range(3000):
+        board["robot"].poll(0)
+    board["port"].sink.close()
+    board["net"].save(tmp_path / "net.fm")
+    same_as_in_process(tmp_path, reports, net)

@@ -1,0 +1,175 @@
+"""The host's end of the link, with robots in this process."""
+
+import time
+from dataclasses import replace
+
+import pytest
+
+from fieldmouse.soccer.robot import LAYOUTS
+from fieldmouse_host import matchplay, relay, squad
+from fieldmouse_host.errors import UserError
+from fieldmouse_host.link.caller import Caller
+from fieldmouse_host.link.line import Line
+from fieldmouse_host.squad import Squad
+from fieldmouse_host.stopping import Stopped, ask_all_to_stop
+from fieldmouse_sim.soccer.briefing import pitch_words
+from fieldmouse_sim.soccer.leagues import LEAGUES
+from fieldmouse_sim.soccer.match import Match
+from scripted import KEY
+from support.bench import Bench
+
+LEAGUE = LEAGUES["vsss"]
+
+
+class Radio(Line):
+    """A line that three robots share. Each hears everything, including the others' replies."""
+
+    def __init__(self, url="serial://loop://", unlimited=True):
+        super().__init__(url, unlimited)
+        self.replies, self.speakers, self.tape = b"", [], b""
+        self.robots = {number: Bench(number, learning=False) for number in range(3)}
+
+    def write(self, frames):
+        said = [robot.hear(b"".join(frames)) for robot in self.robots.values()]
+        for robot in self.robots.values():
+            assert not robot.hear(b"".join(said))
+        self.speakers.append(sum(map(bool, said)))
+        self.replies += b"".join(said)
+        self.tape += b"".join(said)
+
+    def read(self):
+        replies, self.replies = self.replies, b""
+        return replies
+
+
+def play_on(radio, seconds, real_time, each_second):
+    league = replace(LEAGUE, half_s=seconds / 2)
+    match, record = Match(league, (None, "fixed"), 0), matchplay.Record()
+    with Caller([radio], KEY, LAYOUTS) as caller:
+        radio.squad = Squad(caller, range(3), "soccer", pitch_words(league))
+        matchplay.play(match, record, radio.squad, real_time, lambda: each_second(match))
+    return record
+
+
+def test_robots_that_share_a_port_are_armed_again_after_a_reboot():
+    def reboot(_):
+        radio.robots[2] = Bench(2, learning=False)
+
+    radio = Radio()
+    assert play_on(radio, 4, False, reboot).missed_reports == 0
+    health = radio.squad.health(1)
+    assert (health.battery_mv, sorted(health.gauges)) == (8000, list(range(12)))
+    assert all(0 <= health.gauges[i] <= 2 * 2048 for i in range(5, 12))
+    assert health.answered > 0.95
+
+
+@pytest.mark.parametrize("ending", [KeyboardInterrupt, Stopped])
+def test_a_host_that_fails_or_is_told_to_stop_disarms_the_robots(ending):
+    def end(_):
+        assert radio.robots[2].moving
+        if ending is KeyboardInterrupt:
+            raise KeyboardInterrupt
+        ask_all_to_stop()
+
+    radio = Radio()
+    with pytest.raises(ending):
+        play_on(radio, 4, False, end)
+    assert not any(bench.moving or bench.robot.armed for bench in radio.robots.values())
+
+
+def test_in_real_time_play_goes_on_and_a_silent_robots_body_stops():
+    speeds = []
+
+    def unplug(match):
+        speeds.append(abs(match.game.bodies[2].left) + abs(match.game.bodies[2].right))
+        radio.robots.pop(2, None)
+
+    radio, started = Radio(), time.monotonic()
+    record = play_on(radio, 1.5, True, unplug)
+    assert time.monotonic() - started > 2.4
+    assert speeds[0] > speeds[1] == 0
+    assert record.missed_reports >= record.frames - 60
+    assert radio.squad.health(2).answered < 0.2
+
+
+def test_robots_replies_played_back_to_a_new_host_count_for_nothing(monkeypatch):
+    monkeypatch.setattr(relay, "GIVE_UP_S", 0.3)
+    radio = Radio()
+    play_on(radio, 1, False, print)
+    radio.robots.clear()
+    radio.replies = radio.tape
+    with pytest.raises(UserError, match="No robot answers"):
+        play_on(radio, 4, True, print)
+    assert radio.squad.health(1).gauges == {}
+
+
+class Clock:
+    def __init__(self):
+        self.now = 0.0
+
+    def monotonic(self):
+        return self.now
+
+
+def frames_through(radio, monkeypatch, frames=120, task="soccer"):
+    """At exactly 60 a second. Returns who reported."""
+    monkeypatch.setattr(squad, "time", clock := Clock())
+    world = Match(LEAGUE, (None, "fixed"), 0).game.briefings[0, 22:]
+    team = Squad(Caller([radio], KEY, LAYOUTS), range(3), task, pitch_words(LEAGUE))
+    reported = []
+    for _ in range(frames):
+        reported += team.exchange([world], 0)
+        clock.now += 1 / 60
+    return reported
+
+
+@pytest.mark.parametrize("medium", ["hc12", "xbee", "nrf24"])
+def test_on_half_duplex_radios_robots_take_turns(medium, monkeypatch, capsys):
+    radio = Radio(f"{medium}://loop://", unlimited=False)
+    reported = frames_through(radio, monkeypatch)
+    assert max(radio.speakers) == 1
+    assert min(reported.count(number) for number in range(3)) >= 37  # of 40, less the greeting
+    assert not capsys.readouterr().err
+
+
+def test_a_slow_line_is_named_and_given_fewer_frames(monkeypatch, capsys):
+    radio = Radio("hc12://loop://?baud=38400", unlimited=False)
+    assert set(frames_through(radio, monkeypatch)) == {0, 1, 2}
+    assert 50 < len(radio.speakers) < 70
+    assert capsys.readouterr().err.count("baud=38400 is too slow for the frame rate") == 1
+
+
+def test_a_line_too_slow_to_keep_robots_moving_is_refused(monkeypatch):
+    with pytest.raises(UserError, match=r"is too slow: a frame takes it 1[0-9][0-9] ms"):
+        frames_through(Radio("hc12://loop://?baud=9600", unlimited=False), monkeypatch)
+
+
+def test_robots_of_another_task_are_named(monkeypatch):
+    with pytest.raises(UserError, match="Robot 0 is flashed for soccer, not navigation"):
+        frames_through(Radio(), monkeypatch, task="navigation")
+
+
+@pytest.mark.parametrize("system", ["posix", "nt"])
+def test_rts_is_never_on_without_dtr_which_would_reset_an_esp32(system, monkeypatch):
+    class Port:
+        is_open = False
+
+        def __setattr__(self, name, value):
+            vars(self)[name] = value
+            if self.is_open:
+                seen.append((self.dtr, self.rts))
+
+        def open(self):
+            seen.extend([(True, True)] if system == "posix" else [(False, self.rts)])
+            self.is_open = True
+
+        def close(self):
+            seen.append((False, self.rts))
+
+    seen = []
+    monkeypatch.setattr("serial.serial_for_url", lambda *_, **options: Port())
+    monkeypatch.setattr("fieldmouse_host.link.line.os", type("os", (), {"name": system}))
+    line = Line("COM3")
+    assert seen[-1] == (True, True)  # DTR alone would hold it in its bootloader at a reboot
+    line.close()
+    assert (False, True) not in seen

@@ -1,0 +1,60 @@
+"""A robot in this process, with its port, wheels, battery and watchdog on the table."""
+
+import os
+
+from fieldmouse.fwnn import FuzzyQ
+from fieldmouse.session import Session, open_codec
+from fieldmouse.soccer.robot import LAYOUTS, Robot
+from fieldmouse.supervisor import Supervisor
+from scripted import KEY
+
+
+class Bench:
+    def __init__(self, number=1, now_ms=0, net=None, **options):
+        self.now_ms, self.battery_mv = now_ms, 8000
+        self.chunk, self.heard, self.said = bytearray(), bytearray(), bytearray()
+        self.wheels = self.timeout_ms = self.fed_ms = None
+        self.net = net or FuzzyQ(7, 3, 5)
+        session = Session(number, 1, open_codec(LAYOUTS, KEY), self, os.urandom(6))
+        supervisor = Supervisor(self, self, lambda: self.battery_mv, 6600)
+        self.robot = Robot(self.net, session, supervisor, **options)
+
+    def read(self):
+        self.chunk, self.heard = self.heard[:96], self.heard[96:]
+        return len(self.chunk)
+
+    def write(self, frame, size):
+        self.said += frame[:size]
+
+    def drive(self, left, right):
+        self.wheels = (left, right)
+
+    def tick(self, now_ms):
+        pass
+
+    def watch(self, timeout_ms):
+        self.timeout_ms = timeout_ms
+        return self
+
+    def unwatch(self):
+        self.timeout_ms = None
+
+    def feed(self):
+        self.fed_ms = self.now_ms
+
+    @property
+    def moving(self):
+        return self.wheels != (0, 0)
+
+    def hear(self, data):
+        """Returns what it says to that."""
+        self.heard += data
+        while self.robot.poll(self.now_ms):
+            pass
+        said, self.said = bytes(self.said), bytearray()
+        return said
+
+    def wait(self, ms):
+        for _ in range(ms):
+            self.now_ms = (self.now_ms + 1) % 2**30
+            self.robot.poll(self.now_ms)

@@ -1,0 +1,115 @@
+"""A host whose frames are made in advance, and a robot on ARM that reads them from a file."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from fieldmouse import link, messages
+from fieldmouse.fwnn import FuzzyQ
+from fieldmouse.session import open_codec
+from fieldmouse.soccer import Player, scene
+from fieldmouse.soccer.robot import LAYOUTS
+from fieldmouse_host.link.caller import Fields, Layouts
+from fieldmouse_sim.copies import own_copies
+from fieldmouse_sim.soccer import game
+from fieldmouse_sim.soccer.briefing import pitch_words
+from fieldmouse_sim.soccer.leagues import LEAGUES
+from fieldmouse_sim.soccer.match import Match
+
+KEY = bytes(range(16))
+FIRST_CHALLENGE = (1, 0)  # of a robot whose entropy is all zeros
+
+# `port.size` is how many bytes each poll reads, and `wheels.moves` counts commands to move.
+ROBOT = """
+from fieldmouse.fwnn import FuzzyQ
+net = FuzzyQ.load("{folder}/net.fm")
+from fieldmouse.session import Session, open_codec
+from fieldmouse.soccer.robot import LAYOUTS, Robot
+from fieldmouse.supervisor import Supervisor
+class Port:
+    def __init__(self):
+        self.source = open("{folder}/frames", "rb")
+        self.sink = open("{folder}/reports", "wb")
+        self.chunk = bytearray(128)
+        self.size = {greeting_bytes}
+    def read(self):
+        return self.source.readinto(self.chunk, self.size)
+    def write(self, frame, size):
+        self.sink.write(frame, size)
+class Wheels:
+    moves = 0
+    def drive(self, left, right):
+        self.moves += left != 0 or right != 0
+    def watch(self, _=0):
+        return self
+    tick = feed = watch
+port, wheels = Port(), Wheels()
+wheels.drive(0, 0)
+session = Session({number}, 1, open_codec(LAYOUTS, {key!r}), port, bytes(6))
+robot = Robot(net, session, Supervisor(wheels, wheels))
+robot.poll(0)
+port.size = {chunk_bytes}
+"""
+
+
+class ScriptedHost:
+    def __init__(self, session: int = 1, key: bytes = KEY, layouts: Layouts = LAYOUTS) -> None:
+        self.session = (session, 77)
+        self.counter = self.frame = 0
+        self._codec = open_codec(layouts, key)
+
+    def say(
+        self, kind: int, fields: Fields = (), who: int = messages.EVERYONE, nonce: Fields = ()
+    ) -> bytes:
+        self.counter += 1
+        self._codec.head[link.WHO : link.REJECTED] = who, self.frame & 127, self.counter
+        nonces = np.array(nonce or self.session, np.int32)
+        size = self._codec.encode(kind, np.array(fields, np.int32), nonces, 0)
+        return bytes(self._codec.frame[:size])
+
+    def hello(self) -> bytes:
+        return self.say(messages.HELLO, self.session, nonce=(0, 0))
+
+    def join(self, challenge: Sequence[int] = FIRST_CHALLENGE) -> bytes:
+        return self.say(messages.JOIN, self.session, nonce=challenge)
+
+    def world(self, fields: Fields, who: int = messages.EVERYONE) -> bytes:
+        self.frame += 1
+        return self.say(messages.WORLD, fields, who)
+
+    def hear(self, data: bytes) -> list[tuple[int, list[int]]]:
+        """The kind and first six fields of each genuine frame."""
+        chunk, at, heard = bytearray(data), 0, []
+        while (at := self._codec.scan(chunk, at, len(chunk))) >= 0:
+            if self._codec.genuine(np.array(self.session, np.int32), 0):
+                self._codec.decode(fields := np.zeros(64, np.int32), 0)
+                heard.append((int(self._codec.head[link.KIND]), fields[:6].tolist()))
+        return heard
+
+
+def record_match(
+    net: FuzzyQ, number: int, frames: int, folder: Path
+) -> tuple[str, list[list[int]], FuzzyQ]:
+    """Play in this process, and write the model and frames that one robot was given to a folder.
+
+    Returns a script that sets that robot up on ARM with those frames at its port, the action and
+    wheel speeds that it should report for each, and the model that it should end with.
+    """
+    league = replace(LEAGUES["mirosot"], half_s=frames / 120)
+    nets = own_copies(net, league.robots, 0)
+    nets[number].save(folder / "net.fm")
+    players = [Player(own, i) for i, own in enumerate(nets)]
+    match, host = Match(league, (players, "expert"), 0), ScriptedHost()
+    sent = [host.hello() + host.join() + host.say(messages.ARM, pitch_words(league))]
+    reports, view = [], players[number].scene
+    for _ in range(frames):
+        game.begin_frame(match.game)
+        game.finish_frame(match.game)
+        sent.append(host.world(view[scene.WORLD :]))
+        reports.append(view[[scene.ACTION, scene.LEFT_MM_S, scene.RIGHT_MM_S]].tolist())
+    (folder / "frames").write_bytes(b"".join(sent))
+    sizes = {"greeting_bytes": len(sent[0]), "chunk_bytes": len(sent[1])}
+    script = ROBOT.format(folder=folder, number=number, key=KEY, **sizes)
+    return script, reports, nets[number]
