@@ -22,6 +22,8 @@ lint: .venv/test-tools
 
 bench: .venv/installed arm
 	$(BIN)/python tools/bench_board.py
+	$(BIN)/python tools/bench_footprint.py
+	$(BIN)/python tools/hostile.py
 	$(BIN)/python tools/bench_soccer.py
 	$(BIN)/python tools/bench_navigation.py baselines puzzles
 

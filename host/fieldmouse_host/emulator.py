@@ -22,7 +22,7 @@ from .link.caller import TASKS
 from .link.line import Line
 
 EXIT_TIMEOUT_S = 60
-HEAP_KB = {"soccer": 96, "navigation": 80}
+HEAP_KB = {"soccer": 96, "navigation": 64}
 
 Model = TypeVar("Model", FuzzyQ, Classifiers)
 

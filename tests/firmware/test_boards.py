@@ -3,7 +3,6 @@
 import os
 import signal
 import subprocess
-from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -13,17 +12,14 @@ from fieldmouse.fwnn import FuzzyQ
 from fieldmouse.lcs import Classifiers
 from fieldmouse.navigation import robot as navigation
 from fieldmouse.navigation import view
-from fieldmouse.soccer import scene
-from fieldmouse.soccer.robot import LAYOUTS
+from fieldmouse_host.arm import micropython_command
 from fieldmouse_host.link.connecting import connect
 from fieldmouse_host.link.errands import Errands
 from fieldmouse_host.squad import Squad
 from support.board import EXAMPLES, RESET, WATCHDOG, until
 from support.command import COMMAND, run
-from support.scenes import arrange
+from support.driving import WORLD, driving
 
-VIEW = arrange(np.zeros(scene.SCENE_WORDS, np.int32), poses={2: (-300, 0, 0)})
-PITCH, WORLD = VIEW[scene.PITCH : scene.WORLD], VIEW[scene.WORLD :]
 PYBOARD = Path(__file__).parents[1] / "support/pyboard.toml"
 
 
@@ -38,22 +34,6 @@ def set_up(table, model, kind, **options):
         return robot, f"espnow://{base.cable.path}"
     robot = table.add(PYBOARD, model, **options)
     return robot, f"serial://{robot.cable.path}"
-
-
-@contextmanager
-def driving(robot, url):
-    def drive(condition):
-        def step():
-            assert not robot.complaints
-            squad.exchange([WORLD], 0.02)
-            return condition()
-
-        until(step)
-
-    with connect([url], None, LAYOUTS) as caller:
-        squad = Squad(caller, [2], "soccer", PITCH)
-        drive(lambda: any(robot.levels().values()))
-        yield caller, squad, drive
 
 
 @pytest.mark.parametrize("kind", ["pico", "esp32", "pyboard"])
@@ -161,3 +141,23 @@ def test_a_navigator_on_nrf24_heeds_its_own_sonars(table, tmp_path):
         robot.set(near=True)
         until(lambda: goes(-500))
     assert not robot.complaints + base.complaints
+
+
+def test_a_radio_that_has_gone_deaf_is_restarted_at_either_end(table, model):
+    deaf = "espnow.state[2] = 1\n"
+    base = table.add(EXAMPLES / "base-espnow.toml", board="esp32s3", prelude=deaf)
+    robot = table.add(EXAMPLES / "esp32-espnow.toml", model, settings={"id": 2}, prelude=deaf)
+    with driving(robot, f"espnow://{base.cable.path}"):
+        assert not base.complaints
+
+
+def test_a_console_that_nobody_reads_does_not_stall_the_loop(firmware):
+    script = """
+from fieldmouse.board.console import Port
+port = Port()
+for _ in range(5000):
+    port.write(bytearray(77), 77)
+"""
+    with subprocess.Popen(micropython_command(firmware, script), stdout=subprocess.PIPE) as board:
+        until(lambda: board.poll() is not None)
+        assert (board.returncode, 0 < len(board.stdout.read()) < 5000 * 77) == (0, True)

@@ -157,6 +157,7 @@ class Chores:
         facts = {
             "version": VERSION,
             "free_heap_bytes": gc.mem_free(),
+            "model_bytes": 4 * sum(map(len, robot.learner.buffers)),
             "battery_mv": robot.supervisor.battery_mv,
             "flat": robot.supervisor.flat,
             "loop_us": self.loop_us,

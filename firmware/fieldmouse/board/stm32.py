@@ -8,12 +8,15 @@ from ..native import const, object
 
 HARD_IRQ = {"hard": True}
 _LONGEST_MS = const(30_000)
+_timers: dict[int, Timer] = {}
 _watched = False
 
 
 def pwm(place: tuple[str, int, int]) -> object:
     pin, number, channel = place
-    timer = Timer(number, freq=20_000)
+    if number not in _timers:  # its other channels may be in use
+        _timers[number] = Timer(number, freq=20_000)
+    timer = _timers[number]
     output, ticks = timer.channel(channel, Timer.PWM, pin=Pin(pin), pulse_width=0), timer.period()
     return lambda duty: output.pulse_width(duty * (ticks + 2) >> 16)  # 2**16 * 8402 at most
 

@@ -54,4 +54,4 @@ def image(
 def ram_needed(files: dict[str, bytes], model_bytes: int) -> int:
     """Heap and native code, in a little more than the proportions measured on ARM."""
     code_bytes = sum(len(data) for name, data in files.items() if name.endswith(".mpy"))
-    return round(1.1 * model_bytes + 1.2 * code_bytes + 8000)
+    return round(1.1 * model_bytes + 1.2 * code_bytes + 10_000)

@@ -21,7 +21,7 @@ from ..tomlfile import read_toml
 ENCODER_VERSION = (1, 26)  # on an ESP32
 
 
-def _untrained(task: str) -> bytes:
+def untrained(task: str) -> bytes:
     model: Learner = (
         soccer.untrained(soccer.Plan())
         if task == "soccer"
@@ -88,7 +88,7 @@ def flash(
         installation = Installation(attached or Folder(folder or Path()))
         learned = installation.learned(task) if task else None
         known = learned or model or (task and installation.first(task))
-        first = None if learned or not task else known or _untrained(task)
+        first = None if learned or not task else known or untrained(task)
         architecture = identity.architecture if identity else BOARDS[board].architecture
         files = image(Wiring(settings, board, key, source).firmware, architecture, key, first)
         model_bytes = len(learned or first or b"")

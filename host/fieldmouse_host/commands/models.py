@@ -6,12 +6,15 @@ from pathlib import Path
 
 from fieldmouse.modelfile import Reader
 
+from ..errors import UserError
 from ..home import home
 from ..link.errands import Errands
 from ..link.visiting import Visit
 from ..outputs import prepare_model, write_whole
-from ..sides import read_model_for
+from ..sides import read_model, read_model_for
 from ..terminal import show, transfer
+
+BOOT_BYTES = 5000  # of heap, that a robot needs only while it starts
 
 
 def fetch(robot: Errands, path: Path) -> None:
@@ -32,11 +35,24 @@ def pull(visit: Visit, folder: Path, force: bool, as_json: bool) -> None:
     show(as_json, facts, *(f"Wrote {path}" for path in paths.values()))
 
 
+def _check_room(robot: Errands, needed_bytes: int) -> None:
+    """A model that loaded but left no room for the rest would keep the robot from booting."""
+    facts = robot.describe()
+    room_bytes = facts["model_bytes"] + max(facts["free_heap_bytes"] - BOOT_BYTES, 0)
+    if needed_bytes > room_bytes:
+        raise UserError(
+            f"This will not fit: the model needs {needed_bytes:,} bytes of heap, and robot "
+            f"{robot.number} has room for {room_bytes:,}."
+        )
+
+
 def push(visit: Visit, model_file: Path, backup: bool, as_json: bool) -> None:
-    model_file.stat()
+    needed_bytes = 4 * sum(map(len, read_model(model_file).buffers))
     folder = home() / "replaced" / f"{datetime.now():%Y-%m-%d-%H%M%S}"
     with visit.robots() as robots:
         models = [read_model_for(robot.task, model_file) for robot in robots]
+        for robot in robots:
+            _check_room(robot, needed_bytes)
         for robot, model in zip(robots, models, strict=True):
             if backup:
                 folder.mkdir(parents=True, exist_ok=True)

@@ -1,15 +1,18 @@
 import time
 from contextlib import closing
 
+from fieldmouse import messages
+
 from ..errors import UserError
 from ..home import last_links, read_key, teams
 from ..link.caller import Caller
-from ..link.errands import find_robots
+from ..link.errands import Errands, find_robots
 from ..link.line import Line
 from ..terminal import show
 
 RELEASE_S = 1.0  # for a match on this computer to let go of its port
-SEARCH_S = 0.7
+SEARCH_S = 1.0
+CONFIRM_S = 8.0  # it may be saving
 
 
 def _stop_robots(url: str, team: str) -> list[int]:
@@ -18,7 +21,10 @@ def _stop_robots(url: str, team: str) -> list[int]:
     while True:
         try:
             with closing(Line(url)) as line, Caller([line], key) as caller:
-                return find_robots(caller, wait_s=SEARCH_S)
+                numbers = find_robots(caller, wait_s=SEARCH_S)
+                for number in numbers:
+                    Errands(caller, number, CONFIRM_S).ask(messages.PING)
+                return numbers
         except UserError:
             if time.monotonic() >= deadline:
                 raise

@@ -18,7 +18,7 @@ WRITE_TIMEOUT_S = 0.005  # what a stalled port will not take in this time is los
 @dataclass(frozen=True)
 class Medium:
     air_bytes_s: float = inf
-    turnaround_s: float = 0  # from the makers' figures; a medium that has one is half duplex
+    turnaround_s: float = 0  # an estimate; a medium that has one is half duplex
     ending: bytes = b""  # after each frame, for a base station
 
 

@@ -5,7 +5,7 @@ import sys
 from machine import air
 
 MAX_DATA_LEN = 250
-state = [False, None]  # active, and its peer
+state = [False, None, 0]  # active; its peer; how many more starts it will be deaf for
 
 
 def ESPNow():
@@ -14,6 +14,7 @@ def ESPNow():
 
 def active(on):
     state[0], state[1] = on, None
+    state[2] -= on
 
 
 def add_peer(address):
@@ -24,7 +25,7 @@ def add_peer(address):
 def recvinto(buffers, timeout_ms):
     assert timeout_ms == 0
     assert len(buffers[1]) == MAX_DATA_LEN
-    return air.readinto(buffers[1]) or 0
+    return (air.readinto(buffers[1]) or 0) * (state[2] < 0)
 
 
 def send(address, packet, wait):

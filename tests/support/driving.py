@@ -1,0 +1,32 @@
+"""Driving one board on the table, as a match would."""
+
+from contextlib import contextmanager
+
+import numpy as np
+
+from fieldmouse.soccer import scene
+from fieldmouse.soccer.robot import LAYOUTS
+from fieldmouse_host.link.connecting import connect
+from fieldmouse_host.squad import Squad
+
+from .board import until
+from .scenes import arrange
+
+VIEW = arrange(np.zeros(scene.SCENE_WORDS, np.int32), poses={1: (-300, 400, 0), 2: (-300, 0, 0)})
+PITCH, WORLD = VIEW[scene.PITCH : scene.WORLD], VIEW[scene.WORLD :]
+
+
+@contextmanager
+def driving(robot, url, number=2):
+    def drive(condition):
+        def step():
+            assert not robot.complaints
+            squad.exchange([WORLD], 0.02)
+            return condition()
+
+        until(step)
+
+    with connect([url], None, LAYOUTS) as caller:
+        squad = Squad(caller, [number], "soccer", PITCH)
+        drive(lambda: any(robot.levels().values()))
+        yield caller, squad, drive

@@ -1,0 +1,65 @@
+"""The memory that a flashed robot takes on ARM MicroPython: its heap, and its native code."""
+
+import subprocess
+import tempfile
+from pathlib import Path
+
+from fieldmouse_host.arm import micropython_command
+from fieldmouse_host.boards.build import write_files
+from fieldmouse_host.boards.image import first_slot, image, ram_needed
+from fieldmouse_host.boards.settings import Settings
+from fieldmouse_host.boards.wiring import Wiring
+from fieldmouse_host.commands.flash import untrained
+from fieldmouse_host.tomlfile import read_toml
+from mpy import functions
+
+EXAMPLES = Path(__file__).parents[1] / "examples"
+# One object stands for all the hardware, and is counted too. The loop's first nap ends the run.
+SCRIPT = """
+import gc, time
+class Anything:
+    IRQ_RISING = IRQ_FALLING = ATTN_11DB = 0
+    MAX_DATA_LEN = 250
+    def __getattr__(self, name):
+        return nothing if name in ("read_u16", "read_uv", "any", "recvinto") else self
+    def __call__(self, *_, **options):
+        return self
+    def readinto(self, buffer, byte=0):
+        buffer[0] = 0x0E  # an nRF24 that has heard nothing
+class clock:
+    ticks_ms, ticks_us = time.ticks_ms, time.ticks_us
+    ticks_diff, sleep_us = time.ticks_diff, time.sleep_us
+    def sleep_ms(ms):
+        if ms == 1:
+            gc.collect()
+            print(gc.mem_alloc())
+            sys.exit()
+nothing = lambda *_: 0
+for name in ("machine", "rp2", "espnow", "network"):
+    sys.modules[name] = Anything()
+sys.modules["time"] = clock
+import fieldmouse.board
+fieldmouse.board.main()
+"""
+
+
+def measure(example: str, model: Path | None = None) -> tuple[int, int, int]:
+    """Bytes of heap in use and of native code, and what `flash` reckons that they come to."""
+    settings = read_toml(EXAMPLES / f"{example}.toml", Settings)
+    task = settings.task or ""
+    firmware = Wiring(settings, settings.board or "", bytes(16), example).firmware
+    files = image(firmware, "armv6m", bytes(16), model.read_bytes() if model else untrained(task))
+    with tempfile.TemporaryDirectory() as folder:
+        write_files(Path(folder), files)
+        heap = int(subprocess.check_output(micropython_command(Path("lib"), SCRIPT), cwd=folder))
+    code = [data for name, data in files.items() if name.endswith(".mpy")]
+    native = sum(function.native_bytes for data in code for function in functions(data))
+    return heap, native, ram_needed(files, len(files[first_slot(task)]))
+
+
+if __name__ == "__main__":
+    for name in ("pico-hc12", "esp32-espnow", "pico-nrf24-navigator"):
+        heap, native, estimate = measure(name)
+        print(
+            f"{name:22} heap {heap:,}; with native code {heap + native:,}; flash says {estimate:,}"
+        )
