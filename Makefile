@@ -11,7 +11,7 @@ demo: .venv/installed
 	$(BIN)/fieldmouse demo
 
 test: lint arm chromium
-	$(BIN)/pytest --numprocesses auto --dist worksteal
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --dist worksteal
 
 lint: .venv/test-tools
 	$(BIN)/ruff check

@@ -1,5 +1,6 @@
 """The `fieldmouse` command's arguments. Each command imports its work only when it runs."""
 
+import os
 import sys
 
 import typer
@@ -18,6 +19,8 @@ for group in (learning, playing, robots):
 
 
 def main() -> None:
+    # Our matrices are small, and on a busy machine BLAS's threads wait for each other for minutes.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         app()
     except (UserError, OSError, MemoryError) as fault:
