@@ -27,7 +27,7 @@ def flashed(tmp_path, text, *options):
         ("pwm = 8", "pwm = 20", "pin 20 shares its PWM with motors left pwm"),
         ("pin = 26", "pin = 22", "pin 22 of a pico cannot measure a voltage. Try 26"),
         ("rx = 1", "rx = 5", r"no UART on pins \[0, 5\]. Try \[0, 1\]"),
-        ('"tb6612"', '"tb6621"', r"tb6621 is unknown \(did you mean tb6612\?\)"),
+        ('"tb6612"', '"tb6621"', r"tb6621. is unknown \(did you mean tb6612\?\)"),
         ('"tb6612"', '"drv8833"', "left: a drv8833 has no pwm pin"),
         ('kind = "hc12"', 'kind = "espnow"', "espnow has no baud, rx, tx"),
         (", encoder = [12, 13]", "", "give both wheels an encoder"),
@@ -52,7 +52,7 @@ def test_names_and_pins_may_be_written_as_they_are_printed(tmp_path):
     loose = PICO.replace('"tb6612"', '"TB6612"').replace('"hc12"', '"HC-12"')
     loose = loose.replace("in1 = 2", 'in1 = "GP2"').replace('"Fieldmice"', '" FIELDMICE"')
     clean, key = flashed(tmp_path, PICO), (tmp_path / "board/team.key").read_bytes()
-    assert flashed(tmp_path, "\ufeff" + loose.replace("\n", "\r\n")) == clean
+    assert flashed(tmp_path, "\ufeff" + loose.replace(" =", "\xa0=").replace("\n", "\r\n")) == clean
     assert (tmp_path / "board/team.key").read_bytes() == key
 
 

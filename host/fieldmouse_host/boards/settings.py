@@ -22,7 +22,7 @@ def _one_of(*names: str) -> BeforeValidator:
     def check(value: Any) -> str:
         name = "".join(filter(str.isalnum, str(value))).lower()
         if name not in names:
-            raise ValueError(f"{value} is unknown ({suggestion(name, names)})")
+            raise ValueError(f"{value!r} is unknown ({suggestion(name, names)})")
         return name
 
     return BeforeValidator(check)
