@@ -1,0 +1,1 @@
+"""Other people's software: SSL-Vision and its logs, FIRASim, TraveSim and VSSReferee."""
