@@ -1,5 +1,6 @@
 """A model's rules, in words."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -38,6 +39,16 @@ class Rule:
         return f"{use}If {', '.join(self.conditions)}: {self.action}{lead}"
 
 
+def numbered_terms(inputs: int, terms: int) -> list[list[str]]:
+    names = TERM_NAMES.get(terms) or [f"{j + 1} of {terms}" for j in range(terms)]
+    return [[f"input {i} is {name}" for name in names] for i in range(inputs)]
+
+
+def conditions(rule: int, names: Sequence[Sequence[str]]) -> list[str]:
+    """A rule's term for each input, given the names of each input's terms."""
+    return [terms[rule // len(terms) ** i % len(terms)] for i, terms in enumerate(names)]
+
+
 def read_rules(net: FuzzyQ, most: int | None) -> list[Rule]:
     """The rules that have learned something: for soccer the most used first, else the surest."""
     network = as_network(net)
@@ -49,13 +60,12 @@ def read_rules(net: FuzzyQ, most: int | None) -> list[Rule]:
         names, actions = SOCCER_TERMS, SKILLS
     else:
         uses = None
-        terms = TERM_NAMES.get(net.terms) or [f"{j + 1} of {net.terms}" for j in range(net.terms)]
-        names = [[f"input {i} is {term}" for term in terms] for i in range(net.inputs)]
+        names = numbered_terms(net.inputs, net.terms)
         actions = [f"action {number}" for number in range(net.actions)]
     order = np.argsort(-(leads if uses is None else uses), kind="stable")
     return [
         Rule(
-            [names[i][rule // net.terms**i % net.terms] for i in range(net.inputs)],
+            conditions(int(rule), names),
             actions[network.q[rule].argmax()],
             None if net.frozen else float(leads[rule]),
             None if uses is None else float(uses[rule]),

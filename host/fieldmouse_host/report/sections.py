@@ -17,6 +17,7 @@ from fieldmouse_sim.soccer.referee import CALLS
 from ..matchplay import SNAPSHOT_EVERY_FRAMES
 from ..rules import Rule
 from . import asset
+from .field import SIZES
 from .plots import BLUE, as_image, new_figure
 
 SCORE_COLUMNS = (
@@ -90,11 +91,7 @@ def replay(league: League, names: tuple[str, str], snapshots: list[np.record]) -
     rows[-1, -1] = len(CALLS)
     data = {
         "league": asdict(league),
-        "sizes": {
-            "robot": 2 * leagues.ROBOT_HALF_M,
-            "ball": leagues.BALL_RADIUS_M,
-            "corner": leagues.CORNER_M,
-        },
+        "sizes": SIZES,
         "names": names,
         "skills": SKILLS,
         "calls": (*CALLS, "full time"),

@@ -1,0 +1,1 @@
+"""Match logs: what a moment holds, and writing, reading and exporting them."""
