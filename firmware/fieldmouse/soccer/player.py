@@ -14,6 +14,7 @@ from . import drive, reward, scene
 from .drive import foresee_self, stand, steer
 from .inputs import INPUTS, measure
 from .keeper import keep_goal
+from .placing import take_place
 from .reward import REWARDS, collect, new_goal, watch
 from .scene import foresee_ball, size_up
 from .skills import SKILLS, perform
@@ -28,6 +29,7 @@ _BALL_SEEN = const(1 << 10)
 _HALTED = const(0)
 _PLAYING = const(2)
 _FULL_TIME = const(3)
+_PLACING = const(4)
 
 _LEARNING = const(0)
 _PERIOD_FRAMES = const(1)
@@ -53,7 +55,10 @@ def perceive(player: object, elapsed_frames: int) -> int:
     foresee_self(motion, buffer, elapsed_frames)
     needed = _BALL_SEEN | 1 << view[_NUMBER]
     if view[_PHASE] != _PLAYING or view[_SEEN] & needed != needed:
-        stand(motion, buffer)
+        if view[_PHASE] == _PLACING and (view[_SEEN] >> view[_NUMBER]) & 1:
+            take_place(motion, buffer, elapsed_frames)
+        else:
+            stand(motion, buffer)
         pacing[_WAIT_FRAMES] = 0
         return IDLE
     foresee_ball(buffer)

@@ -66,6 +66,7 @@ HALTED = const(0)
 RESTART = const(1)
 PLAYING = const(2)
 FULL_TIME = const(3)
+PLACING = const(4)  # before a restart: our five places stand where their five poses would
 
 
 @micropython.viper
