@@ -110,8 +110,7 @@ def record_match(net: FuzzyQ, number: int, frames: int, folder: Path) -> tuple[s
     sent = [bytes(codec.encode(link.ARM, 0, np.array(pitch_words(league), np.int32)))]
     reports, view = bytearray(), players[number].scene
     for sequence in range(1, frames + 1):
-        game.begin_frame(match.game)
-        game.finish_frame(match.game)
+        match.run(1)
         sent.append(bytes(codec.encode(link.WORLD, sequence, view, scene.WORLD)))
         report = (number, 1, *view[[scene.ACTION, scene.LEFT_MM_S, scene.RIGHT_MM_S]])
         reports += codec.encode(link.REPORT, sequence, np.array(report, np.int32))

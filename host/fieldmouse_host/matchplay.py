@@ -1,17 +1,20 @@
-"""Playing one match frame by frame, with our robots in this process or behind a link."""
+"""The loop of a match: look at the pitch, decide, brief the robots, move, and tell the audience."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
 
-import numpy as np
-
-from fieldmouse.soccer import SKILLS, scene
-from fieldmouse_sim.soccer import game
+from fieldmouse.soccer import scene
 from fieldmouse_sim.soccer.leagues import FRAME_HZ
 from fieldmouse_sim.soccer.match import Match
 
-from .relay import Relay
+from .control.authority import Authority
+from .control.crew import Crew
+from .control.moments import moment
+from .control.pitches import Pitch
+from .control.referees import Referee
+from .logs.moment import Moment
 from .squad import Squad
 
 SNAPSHOT_EVERY_FRAMES = 3
@@ -23,7 +26,6 @@ class Record:
 
     frames: int = 0
     missed_reports: int = 0
-    snapshots: list[np.record] = field(default_factory=list)
     wheels: "hashlib._Hash" = field(default_factory=hashlib.sha256)  # our commands, frame by frame
 
 
@@ -33,23 +35,34 @@ def play(
     squad: Squad | None = None,
     real_time: bool = False,
     each_second: Callable[[], object] = lambda: None,
+    authority: Authority | None = None,
+    audience: Sequence[Callable[[Moment], object]] = (),
 ) -> None:
-    """Play to full time. The squad, if any, moves team 0."""
-    relay = Relay(squad, FRAME_HZ, real_time)
-    state = match.game
-    referee, ours = state.referee, state.bodies[: match.league.robots]
+    """Play until full time, or until vision ends. The squad, if any, moves robots of team 0.
+
+    By default the match is in our simulator, under our referee.
+    """
+    authority = authority or Authority(pitch := Pitch(match), Referee(pitch))
+    pitch, referee = authority.pitch, match.game.referee
+    crew = Crew(match, pitch, squad, real_time)
+    ours = match.game.bodies[: match.league.robots]
     left, right = ours["left"], ours["right"]
-    world = state.briefings[0, scene.WORLD :]
-    while referee.phase != scene.FULL_TIME:
-        game.begin_frame(state)
-        for number, report in relay.frame([world]).items():
-            action = min(report.action, len(SKILLS) - 1)  # the link has room for more
-            match.command(number, action, report.left_mm_s, report.right_mm_s)
-        record.missed_reports = relay.missed_reports
-        game.finish_frame(state)
-        record.wheels.update(left.tobytes() + right.tobytes())
-        if record.frames % SNAPSHOT_EVERY_FRAMES == 0:
-            record.snapshots.append(match.snapshot())
-        record.frames += 1
-        if record.frames % FRAME_HZ == 0:
-            each_second()
+    # Telling of every frame would make a match that waits for nothing several times slower.
+    every = 1 if pitch.watched or real_time else SNAPSHOT_EVERY_FRAMES
+    with closing(pitch.frames()) as frames:
+        for _ in frames:
+            authority.step()
+            crew.play(authority.stopped)
+            pitch.move()
+            over = referee.phase == scene.FULL_TIME
+            if audience and (over or record.frames % every == 0):
+                now = moment(match, authority, crew, record.frames)
+                for tell in audience:
+                    tell(now)
+            record.missed_reports = crew.missed_reports
+            record.wheels.update(left.tobytes() + right.tobytes())
+            record.frames += 1
+            if record.frames % FRAME_HZ == 0:
+                each_second()
+            if over:
+                return

@@ -31,6 +31,14 @@ def _thousandths(value: float, limit: int) -> int:
 
 
 @compiled
+def _write_pose(words: np.ndarray, place: int, sign: int, x: float, y: float, angle: float) -> None:
+    heading = round(angle * (2048 / math.pi)) + (0 if sign > 0 else 2048)
+    words[scene.POSES + 3 * place] = _thousandths(sign * x, 2047)
+    words[scene.POSES + 3 * place + 1] = _thousandths(sign * y, 2047)
+    words[scene.POSES + 3 * place + 2] = ((heading + 2048) & 4095) - 2048
+
+
+@compiled
 def brief(words: np.ndarray, state: Record, referee: Record, team: int) -> None:
     """Write the world state into a scene, turned so that the team attacks +x."""
     sign = attack_sign(referee, team)
@@ -48,9 +56,16 @@ def brief(words: np.ndarray, state: Record, referee: Record, team: int) -> None:
     seen = scene.BALL_SEEN if ball.seen else 0
     for place in range(BALL):
         robot = state.bodies[(place + team * TEAM) % BALL]
-        heading = round(robot.heading * (2048 / math.pi)) + (0 if sign > 0 else 2048)
         seen |= int(robot.seen) << place
-        words[scene.POSES + 3 * place] = _thousandths(sign * robot.x, 2047)
-        words[scene.POSES + 3 * place + 1] = _thousandths(sign * robot.y, 2047)
-        words[scene.POSES + 3 * place + 2] = ((heading + 2048) & 4095) - 2048
+        _write_pose(words, place, sign, robot.x, robot.y, robot.heading)
     words[scene.SEEN] = seen
+
+
+@compiled
+def brief_places(words: np.ndarray, places: np.ndarray, referee: Record, team: int) -> None:
+    """Turn a briefing into the order to drive to these places, a row of x, y and heading each."""
+    sign = attack_sign(referee, team)
+    words[scene.PHASE] = scene.PLACING
+    words[scene.SEEN] &= (1 << TEAM) - 1
+    for i in range(len(places)):
+        _write_pose(words, TEAM + i, sign, places[i, 0], places[i, 1], places[i, 2])

@@ -41,9 +41,8 @@ CAMERA = layout(
 )
 
 
-@compiled
-def _follow(track: Record, x: float, y: float, smooth: bool) -> None:
-    """Correct a track that has been carried forward, by an alpha-beta filter."""
+def follow(track: Record, x: float, y: float, smooth: bool, hz: float) -> None:
+    """Correct a track that has been carried forward 1/hz seconds, by an alpha-beta filter."""
     dx, dy = x - track.x, y - track.y
     surprise = dx * dx + dy * dy
     if not track.seen or surprise > JUMP_M**2:
@@ -52,8 +51,11 @@ def _follow(track: Record, x: float, y: float, smooth: bool) -> None:
     alpha, beta = (0.6, 0.2) if smooth and surprise < KICK_M**2 else (1.0, 0.6)
     track.x += alpha * dx
     track.y += alpha * dy
-    track.vx += beta * FRAME_HZ * dx
-    track.vy += beta * FRAME_HZ * dy
+    track.vx += beta * hz * dx
+    track.vy += beta * hz * dy
+
+
+_follow = compiled(follow)
 
 
 @compiled
@@ -80,5 +82,5 @@ def look(camera: Record, bodies: np.ndarray, dice: np.ndarray, state: Record) ->
         camera.missed[i] = 0
         x = camera.film[then, i, 0] + camera.noise_m * noise(dice)
         y = camera.film[then, i, 1] + camera.noise_m * noise(dice)
-        _follow(track, x, y, i == BALL)
+        _follow(track, x, y, i == BALL, float(FRAME_HZ))
         track.heading = camera.film[then, i, 2] + camera.noise_rad * noise(dice)

@@ -54,10 +54,11 @@ SNAPSHOT = layout(
 
 
 @compiled
-def _set_up_restart(game: Record) -> None:
+def set_down(game: Record, first: int) -> None:
+    """Put the ball, and the robots from index `first` on, where the referee's call wants them."""
     x, y = ball_spot(game.referee, game.rules)
     put(game.bodies[BALL], x, y, 0.0)
-    for i in range(BALL):
+    for i in range(first, BALL):
         if game.bodies[i].present:
             x, y, heading = robot_spot(game.referee, game.rules, i)
             x += PLACING_M * noise(game.dice)
@@ -68,25 +69,33 @@ def _set_up_restart(game: Record) -> None:
 @compiled
 def kick_off(game: Record) -> None:
     start_half(game.referee, game.state, 0)
-    _set_up_restart(game)
+    set_down(game, 0)
 
 
 @compiled
-def begin_frame(game: Record) -> None:
-    """Look at the pitch, referee it, and write each team's briefing."""
-    referee = game.referee
+def observe(game: Record) -> None:
     look(game.camera, game.bodies, game.dice, game.state)
+
+
+@compiled
+def referee_frame(game: Record) -> bool:
+    """Referee the world state, and keep the statistics. Returns whether a restart was called."""
+    referee = game.referee
     was_playing = referee.phase == scene.PLAYING
     goals_0, goals_1 = referee.goals[0], referee.goals[1]
-    if officiate(referee, game.state, game.rules):
-        _set_up_restart(game)
+    called = officiate(referee, game.state, game.rules)
     if was_playing and referee.phase == scene.PLAYING:
         count_frame(game.totals, referee, game.state, game.rules, game.actions)
     elif was_playing:
         scorers = 0 if referee.goals[0] > goals_0 else 1 if referee.goals[1] > goals_1 else NOBODY
         count_whistle(game.totals, scorers)
+    return called
+
+
+@compiled
+def brief_teams(game: Record) -> None:
     for team in range(2):
-        brief(game.briefings[team], game.state, referee, team)
+        brief(game.briefings[team], game.state, game.referee, team)
 
 
 @compiled
@@ -97,8 +106,8 @@ def command(game: Record, index: int, action: int, left_mm_s: int, right_mm_s: i
 
 
 @compiled
-def finish_frame(game: Record) -> None:
-    """Let the robots that live here play their briefings, and move the world on."""
+def think(game: Record) -> None:
+    """Let the robots that live here play their briefings."""
     for index in range(BALL):
         seat = game.seats[index]
         if seat.driver == OUTSIDE or not game.bodies[index].present:
@@ -121,6 +130,10 @@ def finish_frame(game: Record) -> None:
             if found != IDLE:
                 act(player, 1)
         command(game, index, view[scene.ACTION], view[scene.LEFT_MM_S], view[scene.RIGHT_MM_S])
+
+
+@compiled
+def move(game: Record) -> None:
     advance(game.bodies, game.rules)
 
 
@@ -142,8 +155,12 @@ def take_snapshot(game: Record, shot: Record) -> None:
 def run(game: Record, frames: int) -> bool:
     """Play up to `frames` frames. Returns whether the match goes on."""
     for _ in range(frames):
-        begin_frame(game)
-        finish_frame(game)
+        observe(game)
+        if referee_frame(game):
+            set_down(game, 0)
+        brief_teams(game)
+        think(game)
+        move(game)
         if game.referee.phase == scene.FULL_TIME:
             return False
     return True

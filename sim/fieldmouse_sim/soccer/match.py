@@ -20,8 +20,8 @@ from .leagues import BALL, TEAM, League
 from .physics import add_body
 from .strategies import PERIOD_FRAMES, STRATEGIES, TABLES
 
-# A built-in strategy's name, players in number order, or None for robots moved from outside.
-Team: TypeAlias = str | Sequence[Player] | None
+# A built-in strategy's name, or players in number order. None is whatever is moved from outside.
+Team: TypeAlias = str | Sequence[Player | None] | None
 
 DEFAULT_OPTICS = Optics()
 
@@ -44,7 +44,7 @@ class Result:
 
 
 class Match:
-    """Team 0 kicks off, and attacks +x in the first half."""
+    """Team 0 kicks off, and attacks +x in the first half unless the ends are swapped."""
 
     def __init__(
         self,
@@ -54,10 +54,12 @@ class Match:
         *,
         stream: int = PLAYING,
         optics: Optics = DEFAULT_OPTICS,
+        swapped: bool = False,
     ) -> None:
         self.league = league
         self.game = blank(game.GAME)
         self.game.rules = league.record()
+        self.game.referee.swapped = swapped
         self.game.dice[0] = first_state(stream, seed)
         for name, value in asdict(optics).items():
             self.game.camera[name] = value
@@ -72,9 +74,6 @@ class Match:
     def _seat(self, index: int, team: Team) -> None:
         add_body(self.game.bodies, index)
         seat = self.game.seats[index]
-        if team is None:
-            seat.driver = game.OUTSIDE
-            return
         if isinstance(team, str):
             if team not in STRATEGIES:
                 raise ValueError(f"{team!r} is not one of {', '.join(STRATEGIES)}")
@@ -83,9 +82,11 @@ class Match:
                 rows, columns = np.shape(TABLES[team])
                 self.game.tables[index // TEAM, :rows, :columns] = TABLES[team]
             player = Player(_BUILT_IN, index % TEAM)
-        else:
+        elif team and (player := team[index % TEAM]):
             seat.driver = game.LEARNER
-            player = team[index % TEAM]
+        else:
+            seat.driver = game.OUTSIDE
+            return
         player.scene[scene.PITCH : scene.PITCH + scene.PITCH_WORDS] = pitch_words(self.league)
         seat.player[:] = [buffer.ctypes.data for buffer in player.buffers]
         seat.net[:] = [buffer.ctypes.data for buffer in player.net.buffers]

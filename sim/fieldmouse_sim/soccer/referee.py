@@ -1,6 +1,6 @@
 """The referee, who sees only world states: the clock, goals, fouls and restarts.
 
-Team 0 attacks +x in the first half. docs/soccer.md gives the rules as they are applied here.
+Team 0 usually attacks +x in the first half. docs/soccer.md gives the rules as applied here.
 """
 
 from fieldmouse.desktop import compiled
@@ -21,6 +21,7 @@ TOUCH_M = 0.075  # between centres: the ball on a robot's corner
 REFEREE = layout(
     phase="i8",
     half="i8",
+    swapped="i8",  # 1 if the teams are at the other ends from the usual
     played_frames="i8",
     pause_frames="i8",
     goals=("i8", 2),
@@ -41,7 +42,7 @@ REFEREE = layout(
 @compiled
 def attack_sign(referee: Record, team: int) -> int:
     """1 if the team attacks +x, otherwise -1."""
-    return 1 if team == referee.half else -1
+    return 1 if team == referee.half ^ referee.swapped else -1
 
 
 @compiled
@@ -51,7 +52,7 @@ def in_zone(thing: Record, rules: Record, end: int, depth: float, half_width: fl
 
 
 @compiled
-def _whistle(referee: Record, state: Record, call: int, awarded: int) -> None:
+def whistle(referee: Record, state: Record, call: int, awarded: int) -> None:
     referee.phase = RESTART
     referee.pause_frames = PAUSE_FRAMES
     referee.call = call
@@ -65,12 +66,12 @@ def _whistle(referee: Record, state: Record, call: int, awarded: int) -> None:
 @compiled
 def start_half(referee: Record, state: Record, half: int) -> None:
     referee.half = half
-    _whistle(referee, state, KICK_OFF, half)
+    whistle(referee, state, KICK_OFF, half)
     referee.phase = HALTED
 
 
 @compiled
-def _note_touch(referee: Record, state: Record) -> None:
+def note_touch(referee: Record, state: Record) -> None:
     ball = state.bodies[BALL]
     nearest = TOUCH_M**2
     referee.toucher = NOBODY
@@ -109,7 +110,7 @@ def _judge(referee: Record, state: Record, rules: Record) -> None:
     defenders = 1 - attackers
     if end * ball.x > rules.half_length + BALL_RADIUS_M and abs(ball.y) < rules.goal_half_width:
         referee.goals[attackers] += 1
-        _whistle(referee, state, KICK_OFF, defenders)
+        whistle(referee, state, KICK_OFF, defenders)
         return
 
     in_area = in_zone(ball, rules, end, rules.area_depth, rules.area_half_width)
@@ -129,15 +130,15 @@ def _judge(referee: Record, state: Record, rules: Record) -> None:
     stale = referee.stale_frames >= rules.stalemate_s * FRAME_HZ
 
     if referee.crowded_frames[attackers] >= rules.crowding_s * FRAME_HZ:
-        _whistle(referee, state, GOAL_KICK, defenders)
+        whistle(referee, state, GOAL_KICK, defenders)
     elif referee.crowded_frames[defenders] >= rules.crowding_s * FRAME_HZ:
-        _whistle(referee, state, PENALTY, attackers)
+        whistle(referee, state, PENALTY, attackers)
     elif stale and not in_area:
-        _whistle(referee, state, FREE_BALL, NOBODY)
+        whistle(referee, state, FREE_BALL, NOBODY)
     elif stale and _contested(state, attackers):
-        _whistle(referee, state, GOAL_KICK, defenders)
+        whistle(referee, state, GOAL_KICK, defenders)
     elif stale:
-        _whistle(referee, state, PENALTY, attackers)  # the keeper has failed to clear it
+        whistle(referee, state, PENALTY, attackers)  # the keeper has failed to clear it
 
 
 @compiled
@@ -153,7 +154,7 @@ def officiate(referee: Record, state: Record, rules: Record) -> bool:
 
     referee.played_frames += 1
     if state.bodies[BALL].seen:
-        _note_touch(referee, state)
+        note_touch(referee, state)
         _judge(referee, state, rules)
     if referee.played_frames >= (referee.half + 1) * rules.half_s * FRAME_HZ:
         if referee.half:

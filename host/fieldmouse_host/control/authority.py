@@ -1,0 +1,85 @@
+"""Whether there may be play: the operator and the state of vision come before the referee."""
+
+from collections.abc import Callable, Sequence
+
+from fieldmouse.soccer import scene
+from fieldmouse_sim.soccer.leagues import FRAME_HZ
+from fieldmouse_sim.soccer.referee import CALLS, NOBODY
+
+from ..errors import UserError
+from ..live.orders import Foul, Halt, Order, Score, Start, Stop
+from ..sighting import Team
+from .pitches import Pitch
+from .referees import Referee
+
+# After trouble for this long someone may be reaching over the pitch, so the operator restarts play.
+LATCH_FRAMES = FRAME_HZ
+GIVE_UP_FRAMES = 60 * FRAME_HZ
+
+
+class Authority:
+    """`orders` gives the operator's. Without one, play starts and resumes by itself."""
+
+    def __init__(
+        self,
+        pitch: Pitch,
+        referee: Referee,
+        colours: Sequence[Team] = ("blue", "yellow"),
+        orders: Callable[[], list[Order]] | None = None,
+    ) -> None:
+        self.pitch, self.referee, self.colours = pitch, referee, colours
+        self.stopped = False
+        self.held = False
+        self.notice = ""
+        self._record = pitch.game.referee
+        self._orders = orders
+        self._waits = orders is not None and referee.own  # for the operator to start play
+        self._halt = "Ready for the kick-off." if self._waits else ""
+        self._corrections = [0, 0]
+        self._trouble_frames = self._waiting_frames = 0
+
+    @property
+    def goals(self) -> list[int]:
+        """The robots hear only of those that the referee gave: a correction is no reward."""
+        given = self._record.goals.tolist()
+        return [given[team] + self._corrections[team] for team in range(2)]
+
+    def step(self) -> None:
+        """Decide this frame, and brief the teams."""
+        for order in self._orders() if self._orders else ():
+            self._obey(order)
+        trouble = self.pitch.trouble()
+        self._trouble_frames = self._trouble_frames + 1 if trouble else 0
+        if self._waits and self._trouble_frames == LATCH_FRAMES and not self._halt:
+            self._halt = "Play was halted because vision failed."
+        self.held = bool(trouble or self._halt)
+        half = self.referee.half
+        self.referee.step(self.held)
+        if self._waits and self.referee.half != half:
+            self._halt, self.held = "Half time.", True
+        if self.held and self._record.phase != scene.FULL_TIME:
+            self.pitch.game.briefings[:, scene.PHASE] = scene.HALTED
+        self.notice = trouble or (self._halt and f"{self._halt} Press Start.")
+        self.notice = self.notice or self.referee.notice
+        if not self._orders and not self.pitch.recorded:
+            stuck = trouble or (self.referee.own and self.notice)
+            self._waiting_frames = self._waiting_frames + 1 if stuck else 0
+            if self._waiting_frames >= GIVE_UP_FRAMES:
+                raise UserError(f"{self.notice} Gave up after {GIVE_UP_FRAMES // FRAME_HZ} s.")
+
+    def _obey(self, order: Order) -> None:
+        match order:
+            case Start():
+                if not self._halt:
+                    self.referee.hurry()
+                self._halt, self.stopped, self._trouble_frames = "", False, 0
+            case Halt():
+                self._halt = self._halt or "Halted."
+            case Stop():
+                self._halt, self.stopped = "The robots are disarmed.", True
+            case Score():
+                for team, colour in enumerate(self.colours):
+                    self._corrections[team] += getattr(order, colour) - self.goals[team]
+            case Foul():
+                team = self.colours.index(order.team) if order.team else NOBODY
+                self.referee.award(CALLS.index(order.call), team)

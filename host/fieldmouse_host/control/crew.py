@@ -1,0 +1,69 @@
+"""Getting each frame's briefing to our robots, wherever they think, and their answers back."""
+
+import time
+
+from fieldmouse.robot import STOP_AFTER_MS
+from fieldmouse.soccer import SKILLS, scene
+from fieldmouse_sim.soccer import game as simulator
+from fieldmouse_sim.soccer.leagues import FRAME_HZ
+from fieldmouse_sim.soccer.match import Match
+
+from ..relay import STANDING, Relay
+from ..squad import Report, Squad
+from .pitches import Pitch
+
+ANSWER_S = 0.008  # a later answer is picked up in the next frame
+PATIENCE_FRAMES = STOP_AFTER_MS * FRAME_HZ // 1000
+
+
+class Crew:
+    def __init__(self, match: Match, pitch: Pitch, squad: Squad | None, real_time: bool) -> None:
+        self.squad = squad
+        self.delay_ms: float | None = None  # from the sighting's arrival to the robots being told
+        self._match, self._pitch = match, pitch
+        self._world = match.game.briefings[0, scene.WORLD :]
+        self._relay = Relay(squad, FRAME_HZ, real_time)
+        self._idle = Relay(None, FRAME_HZ, real_time)
+        self._armed = True
+        self._missed_live = 0
+        linked = (number for number in range(match.league.robots) if number not in match.players)
+        self._silent_frames = dict.fromkeys(linked, 0)
+
+    @property
+    def missed_reports(self) -> int:
+        return self._relay.missed_reports + self._missed_live
+
+    @property
+    def silent(self) -> list[int]:
+        return [number for number, frames in self._silent_frames.items() if frames >= FRAME_HZ]
+
+    def play(self, stopped: bool) -> None:
+        """Leave every robot's action and wheel speeds in the game."""
+        arrived = self._pitch.arrived
+        self.delay_ms = arrived and round(1000 * (time.monotonic() - arrived), 2)
+        for number, report in (self._stand_down() if stopped else self._exchange()).items():
+            action = min(report.action, len(SKILLS) - 1)  # the link has room for more
+            self._match.command(number, action, report.left_mm_s, report.right_mm_s)
+        self._armed = not stopped
+        simulator.think(self._match.game)
+
+    def _stand_down(self) -> dict[int, Report]:
+        if self.squad and self._armed:
+            self.squad.stop()
+        if not self._pitch.live:
+            self._idle.frame([])
+        return dict.fromkeys(self._silent_frames, STANDING)
+
+    def _exchange(self) -> dict[int, Report]:
+        if not self._pitch.live:
+            return self._relay.frame([self._world])
+        if not self.squad:
+            return {}
+        # On a real table a silent robot ends nothing: it may only be having its battery changed.
+        reports = self.squad.exchange([self._world], ANSWER_S, PATIENCE_FRAMES)
+        for number, frames in self._silent_frames.items():
+            self._silent_frames[number] = 0 if number in reports else frames + 1
+            self._missed_live += number not in reports
+            if frames >= PATIENCE_FRAMES:
+                reports.setdefault(number, STANDING)
+        return reports

@@ -1,0 +1,85 @@
+"""The state of a match, as the log keeps it and the page shows it."""
+
+from typing import Any
+
+from fieldmouse.soccer import SKILLS, scene
+from fieldmouse_sim.soccer.game import LEARNER
+from fieldmouse_sim.soccer.leagues import BALL, FRAME_HZ, TEAM
+from fieldmouse_sim.soccer.match import Match
+from fieldmouse_sim.soccer.referee import CALLS, NOBODY, attack_sign
+
+from ..live.thoughts import thoughts
+from ..logs.moment import Ball, Moment, Phase, Robot
+from .authority import Authority
+from .crew import Crew
+
+PHASES: dict[int, Phase] = {
+    scene.HALTED: "halted",
+    scene.RESTART: "restart",
+    scene.PLAYING: "playing",
+    scene.FULL_TIME: "full time",
+}
+
+
+def _phase(authority: Authority, record: Any) -> Phase:
+    if record.phase == scene.FULL_TIME:
+        return "full time"
+    if authority.held:
+        return "stopped" if authority.stopped else "halted"
+    return "restart" if authority.referee.own and record.pause_frames else PHASES[record.phase]
+
+
+def _robots(match: Match, authority: Authority, crew: Crew) -> list[Robot]:
+    game = match.game
+    seen, actions = game.state.bodies.tolist(), game.actions.tolist()
+    lefts, rights = game.bodies["left"].tolist(), game.bodies["right"].tolist()
+    drivers = game.seats["driver"].tolist()
+    robots = []
+    for team, colour in enumerate(authority.colours):
+        for number in range(match.league.robots):
+            index = team * TEAM + number
+            is_seen, x, y, heading, *_ = seen[index]
+            robot = Robot(colour, number, x, y, heading) if is_seen else Robot(colour, number)
+            if team == 0 or index in match.players:
+                robot.action = SKILLS[actions[index]] if number else "keep goal"
+            if team == 0:
+                robot.left_mm_s = round(1000 * lefts[index])
+                robot.right_mm_s = round(1000 * rights[index])
+                if drivers[index] == LEARNER:
+                    robot.values, robot.rules = thoughts(match.players[index])
+            robots.append(robot)
+    return robots
+
+
+def _missing(authority: Authority, crew: Crew, robots: list[Robot]) -> str:
+    ours = (robot for robot in robots if robot.team == authority.colours[0])
+    faults = {
+        "Not answering": crew.silent,
+        "Not seen": [robot.number for robot in ours if robot.x is None],
+    }
+    return " ".join(
+        f"{fault}: robot {', '.join(map(str, numbers))}."
+        for fault, numbers in faults.items()
+        if numbers
+    )
+
+
+def moment(match: Match, authority: Authority, crew: Crew, frame: int) -> Moment:
+    record, colours = match.game.referee, authority.colours
+    is_seen, x, y, _, vx, vy = match.game.state.bodies[BALL].tolist()
+    robots, goals, blue = _robots(match, authority, crew), authority.goals, colours.index("blue")
+    return Moment(
+        time=frame / FRAME_HZ,
+        clock=record.played_frames / FRAME_HZ,
+        half=authority.referee.half,
+        phase=_phase(authority, record),
+        blue_goals=goals[blue],
+        yellow_goals=goals[1 - blue],
+        blue_attacks=attack_sign(record, blue),
+        ball=Ball(x, y, vx, vy) if is_seen else Ball(),
+        robots=tuple(robots),
+        call=CALLS[record.call],
+        awarded=None if record.awarded == NOBODY else colours[record.awarded],
+        notice=f"{authority.notice} {_missing(authority, crew, robots)}".strip(),
+        delay_ms=crew.delay_ms,
+    )

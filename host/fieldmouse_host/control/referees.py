@@ -1,0 +1,142 @@
+"""Who calls the match. Both referees keep it in the game's own referee record, and brief teams."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from fieldmouse.soccer import scene
+from fieldmouse_sim.soccer import game as simulator
+from fieldmouse_sim.soccer import referee as laws
+from fieldmouse_sim.soccer.leagues import FRAME_HZ
+from fieldmouse_sim.soccer.statistics import count_frame, count_whistle
+
+from ..league.vssreferee import Command, RefereeLink
+from ..sighting import Team
+from .pitches import Pitch
+from .placing import places
+
+
+class Referee:
+    """Ours: the simulator's rules, with each restart held until the pitch is ready for it."""
+
+    own = True
+
+    def __init__(self, pitch: Pitch) -> None:
+        self.notice = ""
+        self.placing = pitch.watched  # our simulator begins with everything in its place
+        self._pitch, self._game = pitch, pitch.game
+        self._ball_anywhere = False
+
+    @property
+    def half(self) -> int:
+        return int(self._game.referee.half) + 1
+
+    def step(self, held: bool) -> None:
+        """Take a frame, in which play may be held up by something else."""
+        if not held and not self.placing and simulator.referee_frame(self._game):
+            self._begin_restart()
+        simulator.brief_teams(self._game)
+        self.notice = ""
+        if self.placing and not held:
+            robots_ready = self._pitch.send_to_places()
+            ball_ready = self._pitch.place_ball(self._ball_anywhere)
+            self.placing = not (robots_ready and ball_ready)
+            if not ball_ready:
+                self.notice = "Waiting for the ball on its mark."
+
+    def award(self, call: int, team: int) -> None:
+        laws.whistle(self._game.referee, self._game.state, call, team)
+        count_whistle(self._game.totals, laws.NOBODY)
+        self._begin_restart()
+
+    def hurry(self) -> None:
+        """Take this restart with the ball where it lies."""
+        self._ball_anywhere = True
+
+    def facts(self) -> dict[str, Any]:
+        return {}
+
+    def _begin_restart(self) -> None:
+        self.placing, self._ball_anywhere = True, False
+        self._pitch.begin_restart()
+
+
+class LeagueReferee(Referee):
+    """VSSReferee, which sends neither the score, nor the ends, nor that the match is over."""
+
+    own = False
+
+    def __init__(
+        self,
+        pitch: Pitch,
+        link: RefereeLink,
+        colours: Sequence[Team],
+        ids: Sequence[Sequence[int] | None],
+        change_ends: bool,
+    ) -> None:
+        super().__init__(pitch)
+        self.placing = False
+        self.notice = "Waiting for the league's referee."
+        self._link, self._colours, self._ids, self._change_ends = link, colours, ids, change_ends
+        self._half = 1
+        self._half_frames = 0  # played in this half,
+        self._played = False  # and whether any were since the last restart
+        self._counts = Counter[str]()
+
+    @property
+    def half(self) -> int:
+        return self._half
+
+    def step(self, held: bool) -> None:
+        game, record = self._game, self._game.referee
+        for command in self._link.commands(self._counts):
+            self.notice = ""
+            self._obey(command)
+        if record.phase == scene.PLAYING:
+            record.played_frames += 1
+            self._half_frames += 1
+            if not held:
+                laws.note_touch(record, game.state)
+                count_frame(game.totals, record, game.state, game.rules, game.actions)
+        simulator.brief_teams(game)
+        if self.placing and not held:
+            self._pitch.send_to_places()
+
+    def facts(self) -> dict[str, Any]:
+        return {"referee_malformed": self._counts["malformed"]}
+
+    def _obey(self, command: Command) -> None:
+        record = self._game.referee
+        if command.half and command.half != self._half:
+            if self._change_ends and (command.half - self._half) % 2:
+                record.swapped ^= 1
+            self._half, self._half_frames, self._played = command.half, 0, False
+        # At full time it sets its clock back to 0, and halts.
+        rewound = command.seconds < 0.1 and self._half_frames > FRAME_HZ
+        self.placing = False
+        if command.name == "GAME_ON":
+            record.phase, self._played = scene.PLAYING, True
+        elif command.name == "HALT" and rewound and self._half % 2 == 0:
+            record.phase = scene.FULL_TIME
+        elif command.name in ("HALT", "STOP"):
+            if command.name == "HALT" or record.phase == scene.PLAYING:
+                record.phase = scene.HALTED
+        else:
+            self._restart(command)
+
+    def _restart(self, command: Command) -> None:
+        game, record = self._game, self._game.referee
+        call = laws.CALLS.index(command.name)
+        team = self._colours.index(command.team) if command.team else laws.NOBODY
+        scorers = 1 - team if call == laws.KICK_OFF and self._played else laws.NOBODY
+        if scorers != laws.NOBODY:
+            record.goals[scorers] += 1
+        count_whistle(game.totals, scorers)
+        laws.whistle(record, game.state, call, team)
+        if command.quadrant:
+            record.call_x, record.call_y = command.quadrant
+        # Before a match it runs through every restart, only to check the teams' answers.
+        self.placing, self._played = command.half > 0, False
+        for side, (colour, ids) in enumerate(zip(self._colours, self._ids, strict=True)):
+            if ids:
+                self._link.place(colour, dict(zip(ids, places(game, side), strict=True)))

@@ -1,0 +1,71 @@
+"""VSSReferee's commands, and our answers to its requests for places."""
+
+import math
+import socket
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from ..sighting import Team
+from .messages import CLASSES, Malformed, finite, parse
+from .network import MAX_DATAGRAM_BYTES, Address, send
+
+SCHEME, USUAL = "vssreferee", "224.5.23.2:10003?placement=10004"
+# In the order of the Foul enum. A free kick is taken from the penalty mark.
+RESTARTS = ("penalty", "penalty", "goal kick", "free ball", "kick-off")
+NAMES = (*RESTARTS, "STOP", "GAME_ON", "HALT")
+COLOURS: tuple[Team | None, ...] = ("blue", "yellow", None)
+QUADRANTS = (None, (1, 1), (-1, 1), (-1, -1), (1, -1))
+HALVES = range(6)
+MOST_AT_ONCE = 64
+
+
+@dataclass(frozen=True)
+class Command:
+    name: str
+    team: Team | None  # that takes the restart
+    quadrant: tuple[int, int] | None  # the signs of x and y
+    seconds: float  # into the half
+    half: int  # from 1, or 0 before the match
+
+
+def read_command(packet: bytes) -> Command:
+    message = parse("vssreferee.Command", packet)
+    finite(message.timestamp)
+    enums = (message.foul, message.teamcolor, message.foulQuadrant, message.gameHalf)
+    meanings = (NAMES, COLOURS, QUADRANTS, HALVES)
+    if not all(0 <= value < len(known) for value, known in zip(enums, meanings, strict=True)):
+        raise Malformed
+    name = NAMES[message.foul]
+    team = None if name == "free ball" else COLOURS[message.teamcolor]
+    if name in RESTARTS and name != "free ball" and team is None:
+        raise Malformed
+    return Command(name, team, QUADRANTS[message.foulQuadrant], message.timestamp, message.gameHalf)
+
+
+class RefereeLink:
+    """With no `placement` address it only listens, and the referee uses its own places."""
+
+    def __init__(self, udp: socket.socket, placement: Address | None) -> None:
+        udp.setblocking(False)
+        self._udp, self._placement = udp, placement
+
+    def commands(self, counts: Counter[str]) -> Iterator[Command]:
+        """Those that have come. `counts` is told of "malformed" ones."""
+        for _ in range(MOST_AT_ONCE):
+            try:
+                yield read_command(self._udp.recv(MAX_DATAGRAM_BYTES))
+            except BlockingIOError:
+                return
+            except Malformed:
+                counts["malformed"] += 1
+
+    def place(self, team: Team, places: Mapping[int, tuple[float, float, float]]) -> None:
+        """From each robot's id to its x, y and heading in radians."""
+        if self._placement:
+            robots = [
+                {"robot_id": number, "x": x, "y": y, "orientation": math.degrees(heading)}
+                for number, (x, y, heading) in places.items()
+            ]
+            world = {"teamColor": COLOURS.index(team), "robots": robots}
+            send(self._placement, CLASSES["vssreferee.Placement"](world=world).SerializeToString())
