@@ -62,7 +62,7 @@ class PageServer(socketserver.ThreadingTCPServer):
         self.url = f"http://127.0.0.1:{self.server_address[1]}/{self.secret}/"
         self.view, self.obey = view, obey
         self.open = True
-        script = asset("field.js") + _own("plots.js") + _own("page.js")
+        script = asset("field.js") + "".join(map(_own, ("plots.js", "view.js", "page.js")))
         self.files = {
             "": ("text/html", _own("page.html").encode()),
             "page.css": ("text/css", _own("page.css").encode()),

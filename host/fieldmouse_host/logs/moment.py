@@ -23,10 +23,16 @@ def _rounded(value: float | None) -> float | None:
     return None if value is None else round(float(value), 4)
 
 
-class Setup(Struct, frozen=True):
+class Setup(Struct):
     league: League
     blue: str  # the teams' names, as the user typed them
     yellow: str
+
+    def __post_init__(self) -> None:
+        # A name may be a file's, with bytes that are no text.
+        self.blue, self.yellow = (
+            name.encode(errors="replace").decode() for name in (self.blue, self.yellow)
+        )
 
 
 class Ball(Struct, omit_defaults=True):

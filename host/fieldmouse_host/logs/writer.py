@@ -33,11 +33,10 @@ def new_log_path(folder: Path) -> Path:
     return next(folder / name for name in names if not (folder / name).exists())
 
 
-class MatchLog:
+class LogFile:
+    """The file itself, whose calls wait for the disk."""
+
     def __init__(self, path: Path, setup: Setup) -> None:
-        self.path = path
-        self.dropped = 0
-        self.fault: OSError | None = None
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             self._file = path.open("xb")
@@ -52,7 +51,29 @@ class MatchLog:
             "fieldmouse.Moment", "jsonschema", encode(schema.json_schema())
         )
         self._channel = self._mcap.register_channel(schema.TOPIC, "json", form)
+        self.flush()
+
+    def add(self, time_ns: int, data: bytes) -> None:
+        self._mcap.add_message(self._channel, time_ns, data, time_ns)
+
+    def flush(self) -> None:
         self._mcap.flush()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, _kind: object, fault: BaseException | None, _trace: object) -> None:
+        with self._file:
+            if not fault:
+                self._mcap.finish()
+
+
+class MatchLog:
+    def __init__(self, path: Path, setup: Setup) -> None:
+        self.path = path
+        self.dropped = 0
+        self.fault: OSError | None = None
+        self._file = LogFile(path, setup)
         self._start_ns = time.time_ns()
         self._waiting: queue.SimpleQueue[tuple[int, bytes] | None] = queue.SimpleQueue()
         self._thread = threading.Thread(target=self._store, name="log", daemon=True)
@@ -68,8 +89,7 @@ class MatchLog:
         try:
             with self._file:
                 while self._store_a_while():
-                    self._mcap.flush()
-                self._mcap.finish()
+                    self._file.flush()
         except OSError as fault:
             self.fault = fault
 
@@ -83,8 +103,7 @@ class MatchLog:
                 break
             if entry is None:
                 return False
-            time_ns, data = entry
-            self._mcap.add_message(self._channel, time_ns, data, time_ns)
+            self._file.add(*entry)
         return True
 
     def __enter__(self) -> Self:

@@ -1,7 +1,8 @@
 // Draws a pitch and what is on it, in metres from the centre spot with y up.
+// `ball` is null if it is not seen. With `blueAttacks`, 1 or -1, each goal has its keeper's colour.
 const TEAM_COLOURS = ["#2f74e0", "#f2c522"];
 
-function drawField(canvas, league, sizes, { robots, ball, trail }) {
+function drawField(canvas, league, sizes, { robots, ball, trail, blueAttacks }) {
   const L = league.half_length, W = league.half_width, G = league.goal_half_width;
   const reachX = L + league.goal_depth + 0.04, reachY = W + 0.04;
   canvas.width = Math.round(canvas.clientWidth * devicePixelRatio);
@@ -35,6 +36,10 @@ function drawField(canvas, league, sizes, { robots, ball, trail }) {
   circle(0, 0, league.circle_radius);
   pen.stroke();
   for (const side of [-1, 1]) {
+    if (blueAttacks) {
+      pen.fillStyle = `${TEAM_COLOURS[side === blueAttacks ? 1 : 0]}55`;
+      pen.fillRect(side * L, -G, side * league.goal_depth, 2 * G);
+    }
     for (const [depth, half] of [
       [league.area_depth, league.area_half_width],
       [league.box_depth, league.box_half_width],
@@ -72,6 +77,7 @@ function drawField(canvas, league, sizes, { robots, ball, trail }) {
     pen.fillText(robot.doing, 0, -58);
     pen.restore();
   }
+  if (!ball) return;
   circle(ball[0], ball[1], sizes.ball);
   pen.fillStyle = "#ff8a2a";
   pen.fill();

@@ -1,6 +1,7 @@
 // Plays a recorded match. A row has x, y and heading of ten robots and the ball in thousandths,
 // ten actions, two scores, the clock in seconds, and the referee's call or -1 during play.
-function startReplay({ league, sizes, names, skills, calls, rowsPerSecond, rows }) {
+// A body that is not seen has the x `unseen`.
+function startReplay({ league, sizes, names, skills, calls, rowsPerSecond, unseen, rows }) {
   const BALL = 10, ACTIONS = 33, GOALS = 43, CLOCK = 45, CALL = 46, WIDTH = 47;
   const numbers = new Int16Array(Uint8Array.from(atob(rows), (c) => c.charCodeAt(0)).buffer);
   const last = numbers.length / WIDTH - 1;
@@ -12,23 +13,26 @@ function startReplay({ league, sizes, names, skills, calls, rowsPerSecond, rows 
 
   function draw() {
     const i = Math.floor(at), now = row(i), next = row(Math.min(i + 1, last));
-    const part = next[CALL] < 0 ? at - i : 0;  // nothing glides to its place for a restart
-    const place = (body) => [0, 1].map((k) => (now[3 * body + k] * (1 - part) + next[3 * body + k] * part) / 1000);
+    const seen = (r, body) => r[3 * body] !== unseen;
+    // Nothing glides to its place for a restart.
+    const part = (body) => (next[CALL] < 0 && seen(next, body) ? at - i : 0);
+    const place = (body) => [3 * body, 3 * body + 1].map((k) => (now[k] + (next[k] - now[k]) * part(body)) / 1000);
     const robots = [];
     for (const team of [0, 1]) {
       for (let number = 0; number < league.robots; number++) {
         const body = 5 * team + number, [x, y] = place(body);
+        if (!seen(now, body)) continue;
         const from = now[3 * body + 2] / 1000, turn = next[3 * body + 2] / 1000 - from;
-        const heading = from + part * Math.atan2(Math.sin(turn), Math.cos(turn));
-        const doing = number && now[CALL] < 0 ? skills[now[ACTIONS + body]] : "";
+        const heading = from + part(body) * Math.atan2(Math.sin(turn), Math.cos(turn));
+        const doing = number && now[CALL] < 0 ? skills[now[ACTIONS + body]] ?? "" : "";
         robots.push({ team, number, x, y, heading, doing });
       }
     }
-    const trail = [place(BALL)];
-    for (let j = i; j > i - rowsPerSecond && j >= 0 && row(j)[CALL] < 0; j--) {
+    const ball = seen(now, BALL) ? place(BALL) : null, trail = ball ? [ball] : [];
+    for (let j = i; j > i - rowsPerSecond && j >= 0 && row(j)[CALL] < 0 && seen(row(j), BALL); j--) {
       trail.push([row(j)[3 * BALL] / 1000, row(j)[3 * BALL + 1] / 1000]);
     }
-    drawField(element("pitch"), league, sizes, { robots, ball: place(BALL), trail });
+    drawField(element("pitch"), league, sizes, { robots, ball, trail });
     element("score").textContent = score(now);
     element("clock").textContent = clock(now);
     element("call").textContent = calls[now[CALL]] ?? "";

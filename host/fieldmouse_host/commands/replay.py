@@ -1,0 +1,64 @@
+import time
+import webbrowser
+from contextlib import suppress
+from pathlib import Path
+
+from ..errors import UserError
+from ..live.replay import replay_page
+from ..logs.export import write_csv
+from ..logs.reader import LogReader
+from ..logs.recording import Recording
+from ..logs.writer import LogFile
+from ..terminal import show
+
+
+def replay(
+    path: Path,
+    csv: Path | None,
+    mend: Path | None,
+    force: bool,
+    port: int,
+    browser: bool,
+    as_json: bool,
+) -> None:
+    if csv and csv.suffix.lower() != ".csv":  # so that it replaces no log
+        raise UserError(f"The table's name must end in .csv, and {csv} does not.")
+    if csv and csv.exists() and not force:
+        raise UserError(f"{csv} exists. Choose another name, or replace it with --force.")
+    log = LogReader(path)
+    recording = Recording(log)
+    setup, last = recording.setup, recording.last
+    facts = {
+        "blue": setup.blue,
+        "yellow": setup.yellow,
+        "blue_goals": last.blue_goals,
+        "yellow_goals": last.yellow_goals,
+        "phase": last.phase,
+        "seconds": last.time,
+        "frames": len(recording.times),
+        "whole": log.whole,
+        "goals": recording.goals,
+    }
+    note = "" if log.whole else f"The log is cut off or damaged after {last.time:.1f} s."
+    lines = [
+        f"{setup.blue} {last.blue_goals}, {setup.yellow} {last.yellow_goals}",
+        f"{len(recording.times)} frames in {last.time:.1f} s. {note}".strip(),
+    ]
+    if mend:
+        with LogFile(mend, setup) as file:
+            for entry in log.entries():
+                file.add(entry.time_ns, entry.data)
+        lines.append(f"Wrote {mend}.")
+    if csv:
+        csv.parent.mkdir(parents=True, exist_ok=True)
+        write_csv(log, sorted(recording.robots), csv)
+        lines.append(f"Wrote {csv}.")
+    show(as_json, facts, *lines)
+    if csv or mend or as_json:
+        return
+    with replay_page(recording, port, note) as page, suppress(KeyboardInterrupt):
+        print(f"Watch at {page.url} and press Ctrl-C here when you have finished.", flush=True)
+        if browser:
+            webbrowser.open(page.url)
+        while True:
+            time.sleep(60)  # on Windows, Ctrl-C breaks a sleep but not a wait for a lock

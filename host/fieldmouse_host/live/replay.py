@@ -1,0 +1,24 @@
+"""The page for a match that is over. It takes no orders."""
+
+from ..logs.moment import encode
+from ..logs.recording import Recording
+from .server import PageServer
+from .views import PLOT_S, about, sample_number
+
+
+def replay_page(recording: Recording, port: int, note: str) -> PageServer:
+    times = recording.times
+
+    def view(after: float, until: float) -> bytes:
+        now = recording.index_at(until)
+        first = recording.index_at(max(after, times[now] - PLOT_S))
+        samples = [
+            recording.json(i)
+            for i in range(first, now + 1)
+            if times[i] > after
+            and (not i or sample_number(times[i]) != sample_number(times[i - 1]))
+        ]
+        return encode({"now": recording.json(now), "samples": samples})
+
+    replay = {"first": times[0], "last": times[-1], "goals": recording.goals, "note": note}
+    return PageServer(port, about(recording.setup, replay=replay), view)

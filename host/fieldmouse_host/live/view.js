@@ -1,0 +1,134 @@
+// Shows moments, as logs/moment.py defines them. All text goes in by textContent.
+const element = (id) => document.getElementById(id);
+const copyOf = (id, parent) => parent.appendChild(element(id).content.firstElementChild.cloneNode(true));
+const clockText = (seconds) => `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
+const POOR_LINK = 0.9;
+
+function say(node, text) {
+  if (node.textContent !== text) node.textContent = text;
+}
+
+function makeView({ setup, sizes, skills, plotSeconds }) {
+  const cards = new Map();  // for each robot that we know more of than its place
+  const key = (robot) => `${robot.team} ${robot.number}`;
+  const find = (moment, name) => moment.robots.find((robot) => key(robot) === name);
+  const each = (measure) => (moment) => [...cards.keys()].map((name) => measure(find(moment, name) ?? {}));
+  const L = setup.league.half_length;
+  const plots = [
+    { title: "Ball towards yellow's goal, m", of: (m) => [m.ball.x * m.blue_attacks], range: [-L, L], digits: 1 },
+    { title: "Frame to robots, ms", of: (m) => [m.delay_ms], range: [0], digits: 0 },
+    { title: "Link, % answered", of: each((robot) => 100 * robot.link), range: [90, 100], digits: 0, robots: true },
+    { title: "Battery, V", of: each((robot) => robot.battery_mv / 1000), range: [], digits: 1, robots: true },
+  ].map((plot) => ({ ...plot, figure: copyOf("plot", element("plots")) }));
+  for (const { title, figure } of plots) {
+    figure.hidden = true;
+    figure.firstChild.textContent = figure.lastChild.ariaLabel = title;
+  }
+  for (const team of ["blue", "yellow"]) element(team).textContent = element(team).title = setup[team];
+  document.title = `${setup.blue} against ${setup.yellow} · Fieldmouse`;
+  let now = null, samples = [], trail = [];
+
+  function addCard(robot) {
+    const card = copyOf("robot", element("robots"));
+    card.ariaLabel = key(robot);
+    card.querySelector(".tag").classList.add(robot.team);
+    card.querySelector(".tag").textContent = robot.number;
+    card.querySelector(".mind").hidden = true;
+    skills.forEach((skill, i) => {
+      const row = copyOf("value", card.querySelector(".values"));
+      row.firstChild.textContent = skill;
+      row.style.color = LINE_COLOURS[i];
+    });
+    const rank = 100 * (robot.team === "yellow") + robot.number;
+    card.style.order = rank;
+    for (const { figure } of plots.filter((plot) => plot.robots)) {
+      const label = figure.firstChild.appendChild(document.createElement("b"));
+      label.textContent = robot.number;
+      label.style.color = LINE_COLOURS[cards.size % LINE_COLOURS.length];
+    }
+    cards.set(key(robot), card);
+  }
+
+  function fillCard(card, { x, action, values = [], rules = [], left_mm_s, right_mm_s, battery_mv, link }) {
+    const part = (name) => card.querySelector(`.${name}`);
+    say(part("action"), action ?? "");
+    say(part("unseen"), x == null ? "not seen" : "");
+    say(part("wheels"), left_mm_s == null ? "" : `wheels ${left_mm_s}, ${right_mm_s} mm/s`);
+    say(part("battery"), battery_mv == null ? "" : `battery ${(battery_mv / 1000).toFixed(2)} V`);
+    say(part("link"), link == null ? "" : `link ${Math.round(100 * link)}%`);
+    part("link").classList.toggle("bad", link < POOR_LINK);
+    if (values.length) part("mind").hidden = false;
+    const low = Math.min(...values), spread = Math.max(...values) - low || 1;
+    [...part("values").children].forEach((row, i) => {
+      row.classList.toggle("chosen", skills[i] === action);
+      row.querySelector("i").style.width = i in values ? `${4 + (96 * (values[i] - low)) / spread}%` : 0;
+      say(row.lastChild, values[i]?.toFixed(3) ?? "");
+    });
+    const list = part("rules");
+    if (list.textContent !== rules.join("")) {
+      list.replaceChildren(...rules.map((textContent) => Object.assign(document.createElement("li"), { textContent })));
+    }
+  }
+
+  function drawPlots() {
+    const rows = (of) => [...samples, now].map((moment) => [moment.time, of(moment)]);
+    for (const { of, range, digits, figure } of plots) {
+      const found = rows(of);
+      if (found.some(([, values]) => values.some(Number.isFinite))) figure.hidden = false;
+      drawPlot(figure.lastChild, found, now.time, plotSeconds, range, digits);
+    }
+    for (const [name, card] of cards) {
+      const found = rows((moment) => find(moment, name)?.values ?? []);
+      drawPlot(card.querySelector("canvas"), found, now.time, plotSeconds, [], 2);
+    }
+  }
+
+  function drawPitch() {
+    const robots = now.robots.filter((robot) => robot.x != null).map(({ team, number, x, y, heading, action }) => ({
+      team: team === "blue" ? 0 : 1, number, x, y, heading: heading ?? 0,
+      doing: now.phase === "playing" && skills.includes(action) ? action : "",
+    }));
+    drawField(element("pitch"), setup.league, sizes, {
+      robots,
+      ball: now.ball.x == null ? null : [now.ball.x, now.ball.y],
+      trail: trail.map(({ ball }) => [ball.x, ball.y]),
+      blueAttacks: now.blue_attacks,
+    });
+  }
+
+  function show(moment, newSamples) {
+    const changed = newSamples.length || moment.phase !== "playing";
+    now = moment;
+    samples = [...samples, ...newSamples].filter(({ time }) => time > now.time - plotSeconds);
+    const rolling = now.phase === "playing" && now.ball.x != null;
+    trail = rolling ? [...trail.filter(({ time }) => time > now.time - 1 && time < now.time), now] : [];
+
+    say(element("score"), `${now.blue_goals} : ${now.yellow_goals}`);
+    say(element("clock"), clockText(now.clock));
+    say(element("half"), ["first half", "second half"][now.half - 1] ?? "extra time");
+    const call = now.call && now.awarded ? `${now.call} for ${now.awarded}` : now.call;
+    say(element("phase"), (now.phase === "restart" && call) || now.phase);
+    element("phase").dataset.phase = now.phase;
+    for (const robot of now.robots) {
+      const known = robot.action ?? robot.link ?? robot.battery_mv ?? robot.values;
+      if (known != null && !cards.has(key(robot))) addCard(robot);
+    }
+    for (const [name, card] of cards) fillCard(card, find(now, name) ?? {});
+    drawPitch();
+    if (changed) drawPlots();
+  }
+
+  addEventListener("resize", () => now && (drawPitch(), drawPlots()));
+  return {
+    now: () => now,
+    // Fetches and shows the moment at a time, by default the latest.
+    async update(until = Infinity) {
+      if (now && until < now.time) samples = [];
+      const after = samples.at(-1)?.time ?? -Infinity;
+      const answer = await (await ask(`view?${new URLSearchParams({ after, until })}`)).json();
+      if (answer.now && (answer.samples.length || JSON.stringify(answer.now) !== JSON.stringify(now))) {
+        show(answer.now, answer.samples);
+      }
+    },
+  };
+}

@@ -1,0 +1,75 @@
+"""Reading a match's log from its start, which needs no index and so no proper end."""
+
+import struct
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+from mcap.exceptions import McapError
+from mcap.records import Channel, McapRecord, Message, Metadata
+from mcap.stream_reader import StreamReader
+from zstandard import ZstdError
+
+from ..errors import UserError
+from . import schema
+from .moment import Moment, Setup
+
+MOST_RECORD_BYTES = 64 << 20
+# What the MCAP library raises for bytes that are missing or wrong. A wrong length may be huge.
+DAMAGE = (McapError, ZstdError, struct.error, ValueError, OverflowError, MemoryError)
+
+
+class Entry(NamedTuple):
+    time_ns: int
+    data: bytes
+    moment: Moment
+
+
+class LogReader:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.whole = False  # known once the entries have been read
+        about = (
+            record.metadata
+            for record in self._records()
+            if isinstance(record, Metadata) and record.name == schema.METADATA
+        )
+        facts = next(about, None)
+        if facts is None:
+            raise UserError(f"{path} is not the log of a Fieldmouse match.")
+        if facts.get("version") != schema.VERSION:
+            raise UserError(
+                f"{path} is a log of version {facts.get('version')!r}, and this Fieldmouse reads "
+                f"version {schema.VERSION}."
+            )
+        try:
+            self.setup = msgspec.json.decode(facts.get("setup", ""), type=Setup)
+        except msgspec.DecodeError as fault:
+            raise UserError(f"{path} is damaged: {fault}.") from None
+
+    def _records(self) -> Iterator[McapRecord]:
+        with self.path.open("rb") as file:
+            reader = StreamReader(file, validate_crcs=True, record_size_limit=MOST_RECORD_BYTES)
+            try:
+                yield from reader.records
+            except DAMAGE:
+                return
+        self.whole = True
+
+    def entries(self) -> Iterator[Entry]:
+        """As far as the log is sound. There is at least one."""
+        channels, count = set(), 0
+        decode = msgspec.json.Decoder(Moment).decode
+        for record in self._records():
+            if isinstance(record, Channel) and record.topic == schema.TOPIC:
+                channels.add(record.id)
+            elif isinstance(record, Message) and record.channel_id in channels:
+                count += 1
+                try:
+                    moment = decode(record.data)
+                except (msgspec.DecodeError, UnicodeError) as fault:
+                    raise UserError(f"Frame {count} of {self.path} is wrong: {fault}.") from None
+                yield Entry(record.log_time, record.data, moment)
+        if not count:
+            raise UserError(f"{self.path} ends before its first frame.")

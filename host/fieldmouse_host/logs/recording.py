@@ -1,0 +1,54 @@
+"""A whole log held in memory, packed, so that any moment of it is at hand."""
+
+from array import array
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import islice
+
+import zstandard
+from msgspec import Raw, msgpack
+
+from ..sighting import Team
+from .moment import Moment
+from .reader import LogReader
+
+BLOCK = 120  # moments that are packed together
+
+
+@lru_cache(maxsize=4)
+def _unpacked(block: bytes) -> list[bytes]:
+    return msgpack.decode(zstandard.decompress(block))
+
+
+class Recording:
+    last: Moment
+
+    def __init__(self, log: LogReader) -> None:
+        self.setup = log.setup
+        self.times = array("d")
+        self.robots: set[tuple[Team, int]] = set()
+        self.goals: list[dict[str, float]] = []  # each change of the score
+        self._blocks: list[bytes] = []
+        texts = self._noted(log)
+        while block := list(islice(texts, BLOCK)):
+            # A copy, because what compress returns has room for the worst case.
+            self._blocks.append(bytes(memoryview(zstandard.compress(msgpack.encode(block)))))
+
+    def _noted(self, log: LogReader) -> Iterator[bytes]:
+        before = None
+        for _, text, moment in log.entries():
+            score = {"blue": moment.blue_goals, "yellow": moment.yellow_goals}
+            if before and score != before:
+                self.goals.append({"time": moment.time, "clock": moment.clock, **score})
+            self.times.append(moment.time)
+            self.robots.update((robot.team, robot.number) for robot in moment.robots)
+            self.last, before = moment, score
+            yield text
+
+    def index_at(self, time: float) -> int:
+        """Of the latest moment by then, or the first."""
+        return max(bisect_right(self.times, time) - 1, 0)
+
+    def json(self, index: int) -> Raw:
+        return Raw(_unpacked(self._blocks[index // BLOCK])[index % BLOCK])
