@@ -1,11 +1,12 @@
 """The command that runs a match."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, Literal
 
 import typer
 from typer import Argument, Option
 
+from ..errors import UserError
 from ..outputs import prepare_report
 from .options import (
     TEAM_HELP,
@@ -21,6 +22,15 @@ from .options import (
 )
 
 app = typer.Typer()
+SIMULATORS = ("firasim://", "travesim://")
+
+
+def _venue(text: str, *names: str) -> Any:
+    return Option(*names, help=text, rich_help_panel="Soccer: vision and referee")
+
+
+def _watching(text: str, **limits: Any) -> Any:
+    return Option(help=text, rich_help_panel="Soccer: log and live page", **limits)
 
 
 @app.command()
@@ -32,7 +42,8 @@ def match(
         list[str] | None,
         Option(
             help="Where our robots run: sim:// (the default), arm:// (emulated MicroPython), or a "
-            "serial port such as serial:///dev/ttyACM0 or COM3. Repeat it for more ports."
+            "serial port such as serial:///dev/ttyACM0 or COM3. Repeat it for more ports. "
+            "firasim://HOST:PORT or travesim://HOST:PORT sends their wheel speeds there."
         ),
     ] = None,
     against: Against = None,
@@ -49,23 +60,67 @@ def match(
     real_time: Annotated[
         bool, Option("--real-time", help="Do not wait for the robots. Always so on serial ports.")
     ] = False,
+    vision: Annotated[
+        str | None,
+        _venue(
+            "sim:// (the default), rendered:// (the simulator through pixels), camera://N, "
+            "ssl-vision://HOST:PORT, firasim://HOST:PORT, travesim://HOST:PORT, a video or a log."
+        ),
+    ] = None,
+    calibration: Annotated[Path | None, _venue("For a camera or a video.")] = None,
+    referee: Annotated[
+        str | None, _venue("vssreferee://HOST:PORT?placement=PORT. By default our own.")
+    ] = None,
+    colour: Annotated[
+        Literal["blue", "yellow"] | None, _venue("Ours. By default blue.", "--colour", "--color")
+    ] = None,
+    side: Annotated[
+        Literal["left", "right"] | None,
+        _venue("The end that we defend first; left is -x. By default left for blue."),
+    ] = None,
+    ids: Annotated[
+        str | None, _venue("The ids that vision gives our robots, the keeper's first: 3,5,7.")
+    ] = None,
+    change_ends: Annotated[
+        bool | None, _venue("At half time, under the league's referee too.", "--change-ends")
+    ] = None,
+    log: Annotated[Path | None, _watching("The MCAP file. By default a new one in logs/.")] = None,
+    live: Annotated[
+        bool | None,
+        _watching("Serve the page, and wait there for Start. By default if vision is live."),
+    ] = None,
+    port: Annotated[int | None, _watching("By default a free one.", min=0, max=65535)] = None,
+    browser: Annotated[bool | None, _watching("Whether to open the page. By default, yes.")] = None,
     seed: Seed = 0,
     as_json: Json = False,
 ) -> None:
-    """Play soccer or cross a room in the simulator, each robot with a model of its own."""
+    """Play soccer, on a table or in a simulator, or cross a room. Each robot has its own model."""
     from ..fleet import Fleet
     from ..sides import read_pilot
 
     soccer = {"against": against, "minutes": minutes, "league": league}
     rooms = {"episodes": episodes, "map_file": map_file, "count": count}
-    fleet = Fleet(robots or ["sim://"], learn, real_time, keep)
+    venue = {"vision": vision, "calibration": calibration, "referee": referee, "colour": colour}
+    venue |= {"side": side, "ids": ids, "change_ends": change_ends}
+    watching = {"log": log, "live": live, "port": port, "browser": browser}
+    bodies = [url for url in robots or () if url.startswith(SIMULATORS)]
+    if len(bodies) > 1:
+        raise UserError("The robots can play in only one simulator.")
+    fleet = Fleet(
+        [url for url in robots or () if url not in bodies] or ["sim://"], learn, real_time, keep
+    )
     prepare_report(report)
     if team and (pilot := read_pilot(team)):
         from ..commands import navigation
 
-        options = given("navigation", rooms, soccer)
+        options = given("navigation", rooms, soccer | venue | watching)
+        if bodies:
+            raise UserError(f"{bodies[0]} is not for navigation.")
         navigation.match(team, pilot, fleet, report, seed, as_json, **options)
     else:
-        from ..commands.match import play_match
+        from ..commands.match import Watching, play_match
+        from ..control.venue import Venue
 
-        play_match(team, fleet, report, seed, as_json, **given("soccer", soccer, rooms))
+        where = Venue(bodies=bodies[0] if bodies else None, **given("soccer", venue, rooms))
+        how = Watching(**given("soccer", watching, rooms))
+        play_match(team, fleet, where, how, report, seed, as_json, **given("soccer", soccer, rooms))

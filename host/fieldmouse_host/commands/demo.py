@@ -10,7 +10,7 @@ from fieldmouse_sim.soccer.leagues import LEAGUES
 from fieldmouse_sim.soccer.match import Match, Result
 from fieldmouse_sim.soccer.training import Plan, played, untrained
 
-from .. import matchplay
+from ..matchplay import SNAPSHOT_EVERY_FRAMES
 from ..report import sections, write_report
 from ..rules import read_rules
 from ..terminal import describe_score, progress, show, tracked
@@ -67,12 +67,14 @@ def demo(folder: Path, as_json: bool, **options: Any) -> None:
     baselines = {name: judge(name, name) for name in (UNTRAINED, BEST_SKILL)}
     # The replay is the first of the judged matches, however it went.
     match = Match(league, (field(net, league), OPPONENT), plan.seed << 32)
-    record = matchplay.Record()
-    matchplay.play(match, record)
+    snapshots = []
+    while match.run(SNAPSHOT_EVERY_FRAMES):
+        snapshots.append(match.snapshot())
+    snapshots.append(match.snapshot())
     write_report(
         report,
         f"The learned team won {score['wins']} of {score['matches']} matches against {OPPONENT}",
-        sections.replay(league, ("learned", OPPONENT), record.snapshots),
+        sections.replay(league, ("learned", OPPONENT), snapshots),
         sections.scores(OPPONENT, {"learned": score, **baselines}),
         sections.learning_curves(stages),
         sections.rules(read_rules(net, 10)),

@@ -1,7 +1,10 @@
-from dataclasses import asdict, replace
+import sys
+import webbrowser
+from contextlib import ExitStack
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
-from fieldmouse.soccer import Player
+from fieldmouse.soccer import Player, scene
 from fieldmouse.soccer.robot import LAYOUTS
 from fieldmouse_sim.copies import own_copies
 from fieldmouse_sim.soccer.briefing import pitch_words
@@ -11,55 +14,95 @@ from fieldmouse_sim.soccer.match import Match
 from fieldmouse_sim.soccer.training import Plan, untrained
 
 from .. import matchplay
+from ..control.authority import Authority
+from ..control.venue import SIMULATED, Venue
 from ..errors import UserError
 from ..fleet import Fleet
+from ..live.page import LivePage
+from ..logs.moment import Setup
+from ..logs.writer import MatchLog, new_log_path
 from ..report import sections, write_report
 from ..sides import league_name, read_side
 from ..terminal import describe_score, progress, show
+
+LOG_FOLDER = Path("logs")
+
+
+@dataclass(frozen=True)
+class Watching:
+    log: Path | None = None
+    live: bool | None = None  # by default, if vision is live
+    port: int = 0
+    browser: bool = True
 
 
 def play_match(
     team: str | None,
     fleet: Fleet,
+    venue: Venue,
+    watching: Watching,
     report: Path | None,
     seed: int,
     as_json: bool,
-    against: str = "fixed",
+    against: str | None = None,
     league: str | None = None,
     minutes: float = 10,
 ) -> None:
     if team and fleet.on_boards:
         raise UserError("Robots on a serial port play the models that they hold. Name no team.")
-    ours, theirs = read_side(team) if team else untrained(Plan()), read_side(against)
-    rules = replace(LEAGUES[league_name(ours, theirs, named=league)], half_s=30 * minutes)
+    opponents = against or ("fixed" if venue.is_ours else None)
+    ours = read_side(team) if team else untrained(Plan())
+    theirs = [read_side(opponents)] if opponents else []
+    named = league_name(ours, *theirs, named=league or venue.league)
+    rules = replace(LEAGUES[named], half_s=30 * minutes)
+    venue.check(rules, fleet.on_boards, against)
     if isinstance(ours, str):
         fleet.refuse_for(ours)
         nets, players = [], ours
     else:
         nets = own_copies(ours, rules.robots, seed)
         players = [Player(net, i, learning=fleet.learn) for i, net in enumerate(nets)]
+    rivals = field(theirs[0], rules) if theirs else None
+    name = team or ("our robots" if fleet.on_boards else "an untrained team")
+    against = opponents or "the opponents"
+    setup = Setup(rules, **dict(zip(venue.colours, (name, against), strict=True)))
+    live = venue.is_live if watching.live is None else watching.live
 
     record = matchplay.Record()
-    with (
-        fleet.running(nets, LAYOUTS, pitch_words(rules)) as squad,
-        progress() as bar,
-    ):
-        match = Match(rules, (None if squad else players, field(theirs, rules)), seed)
-        clock = bar.add_task("Playing", total=round(60 * minutes))
+    with ExitStack() as stack:
+        page = None
+        if live:
+            page = stack.enter_context(LivePage(setup, watching.port, not venue.referee))
+        squad = stack.enter_context(fleet.running(nets, LAYOUTS, pitch_words(rules)))
+        here = rivals if venue.scheme == SIMULATED or venue.bodies else None
+        match = Match(rules, (None if squad else players, here), seed, swapped=venue.swapped)
+        pitch, referee = stack.enter_context(venue.opened(match, rivals, seed))
+        authority = Authority(pitch, referee, venue.colours, page and page.orders)
+        log = stack.enter_context(MatchLog(watching.log or new_log_path(LOG_FOLDER), setup))
+        print(f"Recording to {log.path}", file=sys.stderr)
+        if page:
+            print(f"Watch and control the match at {page.url}", file=sys.stderr)
+            if watching.browser:
+                webbrowser.open(page.url)
+        bar = stack.enter_context(progress())
+        clock = bar.add_task("Playing", total=None if venue.referee else round(60 * minutes))
 
         def show_clock() -> None:
-            bar.update(clock, completed=match.game.referee.played_frames // FRAME_HZ)
+            seconds = match.game.referee.played_frames // FRAME_HZ
+            bar.update(clock, completed=seconds, description=authority.notice or "Playing")
 
-        matchplay.play(match, record, squad, fleet.real_time, show_clock)
+        audience = [log.write, page.publish] if page else [log.write]
+        real_time = fleet.real_time or live
+        matchplay.play(match, record, squad, real_time, show_clock, authority, audience)
         show_clock()
 
-    name = team or ("our robots" if fleet.on_boards else "an untrained team")
-    result = match.result()
+    goals_for, goals_against = authority.goals
+    result = replace(match.result(), goals_for=goals_for, goals_against=goals_against)
     score = summarise([result])
-    headline = f"{name} {result.goals_for}, {against} {result.goals_against}"
+    headline = f"{name} {goals_for}, {against} {goals_against}"
     if report:
-        replay = sections.replay(rules, (name, against), record.snapshots)
-        write_report(report, headline, replay, sections.scores(against, {name: score}))
+        scores = sections.scores(against, {name: score})
+        write_report(report, headline, sections.log_replay(log.path), scores)
     facts = {
         **asdict(result),
         "frames": record.frames,
@@ -70,4 +113,10 @@ def play_match(
     lines = [headline, describe_score(name, against, score)]
     if record.missed_reports:
         lines.append(f"{record.missed_reports} of the robots' reports were late or lost.")
+    if pitch.watched:
+        facts |= pitch.facts() | {"full_time": bool(match.game.referee.phase == scene.FULL_TIME)}
+        if facts["malformed"]:
+            lines.append(f"{facts['malformed']} malformed packets were ignored.")
+        if not facts["full_time"]:
+            lines.append("Vision ended before full time.")
     show(as_json, facts, *lines)

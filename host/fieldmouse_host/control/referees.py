@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
 
 from fieldmouse.soccer import scene
 from fieldmouse_sim.soccer import game as simulator
@@ -53,9 +52,6 @@ class Referee:
         """Take this restart with the ball where it lies."""
         self._ball_anywhere = True
 
-    def facts(self) -> dict[str, Any]:
-        return {}
-
     def _begin_restart(self) -> None:
         self.placing, self._ball_anywhere = True, False
         self._pitch.begin_restart()
@@ -73,6 +69,7 @@ class LeagueReferee(Referee):
         colours: Sequence[Team],
         ids: Sequence[Sequence[int] | None],
         change_ends: bool,
+        counts: Counter[str],
     ) -> None:
         super().__init__(pitch)
         self.placing = False
@@ -81,7 +78,7 @@ class LeagueReferee(Referee):
         self._half = 1
         self._half_frames = 0  # played in this half,
         self._played = False  # and whether any were since the last restart
-        self._counts = Counter[str]()
+        self._counts = counts
 
     @property
     def half(self) -> int:
@@ -101,9 +98,6 @@ class LeagueReferee(Referee):
         simulator.brief_teams(game)
         if self.placing and not held:
             self._pitch.send_to_places()
-
-    def facts(self) -> dict[str, Any]:
-        return {"referee_malformed": self._counts["malformed"]}
 
     def _obey(self, command: Command) -> None:
         record = self._game.referee

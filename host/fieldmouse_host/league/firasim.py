@@ -4,8 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from fieldmouse_sim.soccer.leagues import League
+
+from ..errors import UserError
 from ..sighting import SeenRobot, Sighting, Team
 from .messages import CLASSES, Malformed, finite, parse
+
+SAME_FIELD_M = 0.3
 
 
 @dataclass(frozen=True)
@@ -26,8 +31,8 @@ DIALECTS = {
 class States:
     """Sightings on the simulator's clock, which may run slower than ours."""
 
-    def __init__(self, dialect: Dialect) -> None:
-        self._dialect = dialect
+    def __init__(self, dialect: Dialect, league: League | None) -> None:
+        self._dialect, self._league = dialect, league
         self._step = self._steps = 0
 
     def take(self, packet: bytes, received: float, arrived: float) -> list[Sighting]:
@@ -43,6 +48,12 @@ class States:
         )
         balls = ((frame.ball.x, frame.ball.y),) if frame.HasField("ball") else ()
         finite(frame.ball.x, frame.ball.y, *(one.x + one.y + one.heading for one in robots))
+        length = environment.field.length
+        if self._league and length and abs(length - 2 * self._league.half_length) > SAME_FIELD_M:
+            raise UserError(
+                f"The simulator's field is {length:.2f} m long, and this league's is "
+                f"{2 * self._league.half_length:.2f} m. Choose the other with --league."
+            )
         self._steps += (environment.step - self._step) % self._dialect.step_modulus
         self._step = environment.step
         return [Sighting(self._steps * self._dialect.step_s or received, arrived, balls, robots)]

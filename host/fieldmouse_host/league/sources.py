@@ -14,6 +14,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from fieldmouse_sim.soccer.leagues import League
+
 from ..sighting import Sighting
 from . import firasim, ssl_log
 from .messages import Malformed
@@ -38,16 +40,19 @@ def _datagrams(address: Address) -> ssl_log.Packets:
                 yield udp.recv(MAX_DATAGRAM_BYTES), time.monotonic() - started
 
 
-def league_sightings(url: str, counts: Counter[str] | None = None) -> Iterator[Sighting]:
+def league_sightings(
+    url: str, counts: Counter[str] | None = None, league: League | None = None
+) -> Iterator[Sighting]:
     """A file's sightings, or a network source's for ever. `counts` is told of all "packets", and
-    of the "malformed" ones, which are ignored."""
+    of the "malformed" ones, which are ignored. A simulator's field must be `league`'s, if given."""
     counts = Counter() if counts is None else counts
     scheme, is_url, _ = url.partition("://")
     if is_url:
         packets = _datagrams(read_address(url, USUAL[scheme]))
     else:
         packets = ssl_log.read_packets(Path(url))
-    reader = firasim.States(firasim.DIALECTS[scheme]) if scheme in firasim.DIALECTS else Cameras()
+    dialect = firasim.DIALECTS.get(scheme) if is_url else None
+    reader = firasim.States(dialect, league) if dialect else Cameras()
     for packet, received in packets:
         counts["packets"] += 1
         try:
