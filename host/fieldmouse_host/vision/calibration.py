@@ -1,0 +1,209 @@
+"""What vision knows of one camera over one table, and the TOML file that holds it."""
+
+from dataclasses import dataclass
+from itertools import combinations, product
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+import cv2
+import numpy as np
+from pydantic import Field, model_validator
+
+from fieldmouse_sim.soccer.leagues import LEAGUES, League
+
+from ..errors import UserError
+from ..sighting import Team
+from ..tomlfile import Table, read_toml, suggestion
+from . import field
+from .colours import Rgb, alike, is_colourful, sample, whitest
+from .layout import BALL, INKS, Layout, read_layout
+from .lens import Lens
+
+COLOURS = tuple(name for name in INKS if name != "black")
+TEAMS: tuple[Team, Team] = ("blue", "yellow")
+MAX_SIDE = 4096
+MAX_MISFIT_M = 0.03
+MAX_STRETCH = 1.25
+MIN_ROBOT_PIXELS = 10
+
+Coordinate = Annotated[float, Field(ge=-MAX_SIDE, le=2 * MAX_SIDE)]
+Pixel = tuple[Coordinate, Coordinate]
+Side = Annotated[int, Field(ge=64, le=MAX_SIDE)]
+Level = Annotated[int, Field(ge=0, le=255)]
+Lit = Annotated[int, Field(ge=1, le=255)]
+
+
+class Settings(Table):
+    """The file. Its user gives all but `size`, `white` and `colours`, which are measured."""
+
+    version: Literal[1] = 1
+    league: str = "mirosot"
+    camera_height: Annotated[float, Field(ge=0.5, le=10)]
+    robot_height: Annotated[float, Field(ge=0, le=0.2)] = 0.075
+    size: tuple[Side, Side] | None = None
+    white: tuple[Lit, Lit, Lit] = (255, 255, 255)
+    layouts: dict[Team, str] = Field(default_factory=dict)
+    landmarks: dict[str, Pixel] = Field(default_factory=dict)
+    samples: dict[str, Annotated[list[Pixel], Field(max_length=16)]] = Field(default_factory=dict)
+    colours: dict[
+        str, Annotated[list[tuple[Level, Level, Level]], Field(min_length=1, max_length=16)]
+    ] = Field(default_factory=dict)
+
+    @model_validator(mode="after")
+    def _known_names(self) -> Self:
+        for kind, names, known in (
+            ("league", [self.league], LEAGUES),
+            ("landmark", self.landmarks, field.landmarks(LEAGUES["mirosot"])),
+            ("colour", [*self.samples, *self.colours], COLOURS),
+        ):
+            for name in names:
+                if name not in known:
+                    raise ValueError(f"unknown {kind} {name} ({suggestion(name, known)})")
+        return self
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    settings: Settings
+    size: tuple[int, int]
+    lens: Lens
+    layouts: dict[Team, Layout]  # of the teams whose patches are known
+
+    @property
+    def league(self) -> League:
+        return LEAGUES[self.settings.league]
+
+    def ids(self, team: Team) -> list[int]:
+        """The team's robots that can be told apart: those whose colours were all sampled."""
+        layout = self.layouts.get(team)
+        if not layout:
+            return []
+        known = {*self.settings.colours, "black"}
+        return [number for number in layout.ids if known >= set(layout.colours(team, number))]
+
+
+def frame_size(frame: np.ndarray) -> tuple[int, int]:
+    return frame.shape[1], frame.shape[0]
+
+
+def _marked(settings: Settings) -> tuple[np.ndarray, np.ndarray]:
+    places = field.landmarks(LEAGUES[settings.league])
+    pixels = np.array(list(settings.landmarks.values()), float)
+    return pixels, np.array([places[name] for name in settings.landmarks], float)
+
+
+def misfit(settings: Settings, lens: Lens) -> float:
+    """How far the worst landmark is from where the others put it, in metres."""
+    pixels, places = _marked(settings)
+    return float(np.hypot(*(lens.places(pixels) - places).T).max())
+
+
+def fit_lens(settings: Settings, size: tuple[int, int]) -> Lens:
+    if missing := [name for name in field.CORNERS if name not in settings.landmarks]:
+        raise UserError(f"The landmarks lack {', '.join(missing)}. All four corners are needed.")
+    corners = np.array([settings.landmarks[name] for name in field.CORNERS])
+    (x, y), (next_x, next_y) = (
+        (np.roll(corners, -step - 1, 0) - np.roll(corners, -step, 0)).T for step in (0, 1)
+    )
+    if (x * next_y - y * next_x <= 0).any():
+        raise UserError(
+            f"The corners must go clockwise in the picture: {', '.join(field.CORNERS)}."
+        )
+    lens = Lens.fit(size, *_marked(settings), settings.camera_height)
+    if not (worst := misfit(settings, lens)) <= MAX_MISFIT_M:
+        raise UserError(
+            f"The landmarks miss a {settings.league} field by up to {1000 * worst:.0f} mm. "
+            "Check each of them, and the league."
+        )
+    most, least = np.linalg.svd(lens.axes(lens.pixels(np.zeros((1, 2))), 0)[0], compute_uv=False)
+    if most > MAX_STRETCH * least:
+        raise UserError(
+            "The corners do not have the field's proportions. From top_left to top_right must "
+            "be a side without a goal."
+        )
+    if (width := 0.075 * least) < MIN_ROBOT_PIXELS:
+        raise UserError(
+            f"A robot would be {width:.0f} pixels wide, and {MIN_ROBOT_PIXELS} are needed. "
+            "Use a larger picture, or fill more of it with the field."
+        )
+    return lens
+
+
+def field_mask(settings: Settings, size: tuple[int, int], lens: Lens) -> np.ndarray:
+    """The pixels at which anything on the field can appear."""
+    mask = np.zeros(size[::-1], np.uint8)
+    walls = field.subdivided(field.outline(LEAGUES[settings.league], margin=0.01))
+    for height in (0, settings.robot_height):
+        cv2.fillPoly(mask, [lens.pixels(walls, height).round().astype(np.int32)], 1)
+    return mask
+
+
+def measured(settings: Settings, frame: np.ndarray) -> Settings:
+    """With the frame's size, its light, and its colours at the sampled pixels."""
+    size = width, height = frame_size(frame)
+    on_field = frame[field_mask(settings, size, fit_lens(settings, size)) > 0]
+    if not len(on_field):
+        raise UserError(f"The corners are outside the picture, which is {width}x{height}.")
+    white = whitest(on_field)
+
+    def colour_at(name: str, x: float, y: float) -> Rgb:
+        where = f"The sample of {name} at [{x:g}, {y:g}]"
+        if not (0 <= round(x) < width and 0 <= round(y) < height):
+            raise UserError(f"{where} is outside the picture, which is {width}x{height}.")
+        if not is_colourful(colour := sample(frame, (x, y)), white):
+            raise UserError(f"{where} is black, grey or white. Mark the middle of the colour.")
+        return colour
+
+    colours = settings.colours | {
+        name: [colour_at(name, *pixel) for pixel in pixels]
+        for name, pixels in settings.samples.items()
+        if pixels
+    }
+    return settings.model_copy(update={"size": size, "white": white, "colours": colours})
+
+
+def calibrated(settings: Settings, folder: Path = Path()) -> Calibration:
+    """`folder` is where the user's own layout files are looked for."""
+    colours = settings.colours
+    if not (settings.size and colours):
+        raise UserError(
+            "No colour has been measured. Mark a sample of each, with `fieldmouse calibrate`."
+        )
+    for name, rgbs in colours.items():
+        if not all(is_colourful(rgb, settings.white) for rgb in rgbs):
+            raise UserError(f"One of the colours for {name} is black, grey or white.")
+    for one, other in combinations(colours, 2):
+        if any(alike(*pair, settings.white) for pair in product(colours[one], colours[other])):
+            raise UserError(
+                f"The samples of {one} and {other} look the same. Mark them again, or shorten "
+                "the camera's exposure."
+            )
+    layouts: dict[Team, Layout] = {
+        team: read_layout(name, folder) for team, name in settings.layouts.items()
+    }
+    return Calibration(settings, settings.size, fit_lens(settings, settings.size), layouts)
+
+
+def gaps(calibration: Calibration) -> list[str]:
+    """What this calibration cannot find, and why."""
+    colours = calibration.settings.colours
+    notes = [] if BALL in colours else [f"Without a sample of {BALL}, no ball is found."]
+    for team in TEAMS:
+        if team not in colours:
+            notes.append(f"Without a sample of {team}, no {team} robot is found.")
+        elif team in calibration.layouts and not calibration.ids(team):
+            notes.append(f"Without samples of their id colours, {team} robots have no ids.")
+    return notes
+
+
+def read_calibration(path: Path) -> Calibration:
+    if not path.is_file():
+        raise UserError(
+            f"There is no calibration {path}. Make one with `fieldmouse calibrate --source "
+            "SOURCE --camera-height METRES`, or name yours with --calibration."
+        )
+    settings = read_toml(path, Settings)
+    try:
+        return calibrated(settings, path.parent)
+    except UserError as fault:
+        raise UserError(f"{path}: {fault}") from None

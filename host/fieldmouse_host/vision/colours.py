@@ -1,0 +1,82 @@
+"""Measuring colours, and the table that names any pixel's colour from a few such samples.
+
+Glare adds white and shade takes light away. Neither changes a hue, so hue decides most.
+"""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from .layout import INKS
+
+Rgb = tuple[int, int, int]
+
+# A pixel's label: a colour's own, or one of these.
+PLAIN = 0  # black, grey or white
+STRANGE = 1  # a colour that was not sampled
+TAKEN = 2  # on a robot that has been found
+LABELS = {name: 3 + index for index, name in enumerate(INKS)} | {"black": PLAIN}
+
+LEVELS = 64  # of each channel, in the table
+HUE_RANGE = np.radians(24)
+FAINTEST = 0.42  # of a sample's chroma: about half of the pixel is that colour
+MIN_CHROMA = 24
+MIN_SATURATION = 0.22
+
+
+def _split(rgb: np.ndarray, white: Rgb) -> tuple[np.ndarray, np.ndarray]:
+    """Chroma as a complex number, and the grey beneath it, once the light's cast is taken out."""
+    even = rgb * (np.mean(white) / np.array(white))
+    return even @ np.exp(2j * np.pi * np.arange(3) / 3), even.min(-1)
+
+
+def _colourful(chroma: np.ndarray, grey: np.ndarray) -> np.ndarray:
+    return (abs(chroma) >= MIN_CHROMA) & (abs(chroma) >= MIN_SATURATION * (abs(chroma) + grey))
+
+
+def is_colourful(rgb: Rgb, white: Rgb) -> bool:
+    return bool(_colourful(*_split(np.array(rgb), white)))
+
+
+def alike(one: Rgb, other: Rgb, white: Rgb) -> bool:
+    """Whether two samples are too close to be told apart."""
+    (first, second), greys = _split(np.array([one, other]), white)
+    return bool(abs(np.angle(first / second)) < np.radians(5) and np.ptp(greys) < 30)
+
+
+def sample(frame: np.ndarray, pixel: tuple[float, float]) -> Rgb:
+    x, y = round(pixel[0]), round(pixel[1])
+    around = frame[max(0, y - 1) : y + 2, max(0, x - 1) : x + 2]
+    blue, green, red = map(int, np.median(around, (0, 1)))
+    return red, green, blue
+
+
+def whitest(pixels: np.ndarray) -> Rgb:
+    """The colour of the light, from a field's lines and walls."""
+    grey = pixels.min(-1)
+    blue, green, red = (max(1, int(v)) for v in pixels[grey >= np.quantile(grey, 0.98)].mean(0))
+    return red, green, blue
+
+
+def label_table(samples: Mapping[str, Sequence[Rgb]], white: Rgb) -> np.ndarray:
+    """Labels, by red, green and blue."""
+    levels = (np.arange(LEVELS) + 0.5) * 256 / LEVELS
+    chroma, grey = _split(np.stack(np.meshgrid(levels, levels, levels, indexing="ij"), -1), white)
+    colourful = _colourful(chroma, grey)
+    chroma, grey = chroma[colourful], grey[colourful]
+    labels = np.full(len(chroma), PLAIN, np.uint8)
+    least = np.full(len(chroma), np.inf)
+    strengths = []
+    for name, colours in samples.items():
+        for own_chroma, own_grey in zip(*_split(np.array(colours), white), strict=True):
+            turn, share = abs(np.angle(chroma / own_chroma)), abs(chroma / own_chroma)
+            whiter = (grey - share * own_grey) / 255
+            cost = (2 * turn / HUE_RANGE) ** 2 + np.log(share) ** 2 + (whiter / 0.35) ** 2
+            nearer = (turn < HUE_RANGE) & (cost < least)
+            least[nearer] = cost[nearer]
+            labels[nearer] = np.where(share[nearer] >= FAINTEST, LABELS[name], PLAIN)
+            strengths.append(abs(own_chroma))
+    labels[(labels == PLAIN) & (abs(chroma) >= FAINTEST * np.mean(strengths))] = STRANGE
+    table = np.full(colourful.shape, PLAIN, np.uint8)
+    table[colourful] = labels
+    return table

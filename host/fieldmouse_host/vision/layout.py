@@ -1,0 +1,88 @@
+"""A team's colour patches, as a TOML file: polygons in millimetres, x forward and y left."""
+
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+import numpy as np
+from matplotlib.path import Path as Polygon
+from pydantic import Field, model_validator
+
+from ..errors import UserError
+from ..sighting import Team
+from ..tomlfile import Table, read_toml, suggestion
+
+SHIPPED = {path.stem: path for path in sorted(Path(__file__).with_name("layouts").glob("*.toml"))}
+INKS = {
+    "blue": (20, 70, 215),
+    "yellow": (245, 225, 20),
+    "orange": (255, 115, 10),
+    "red": (215, 20, 35),
+    "green": (20, 175, 60),
+    "pink": (235, 60, 200),
+    "cyan": (30, 205, 215),
+    "purple": (130, 40, 200),
+    "black": (0, 0, 0),
+}
+BALL = "orange"
+HALF_PATCH_MM = 37.5
+MIN_REGION_MM2 = 150
+MIN_TEAM_MM2 = 900
+
+Millimetres = Annotated[float, Field(ge=-40, le=40)]
+Corners = Annotated[list[tuple[Millimetres, Millimetres]], Field(min_length=3, max_length=64)]
+Paint = Literal["red", "green", "pink", "cyan", "purple", "black", "team"]
+
+
+def grid(half: float, count: int) -> np.ndarray:
+    """The middles of the cells of a square, row by row."""
+    ticks = (np.arange(count) + 0.5) * 2 * half / count - half
+    return np.stack(np.meshgrid(ticks, ticks), -1).reshape(-1, 2)
+
+
+class Layout(Table):
+    version: Literal[1] = 1
+    team: Corners
+    marks: Annotated[list[Corners], Field(min_length=1, max_length=8)]
+    ids: Annotated[dict[Annotated[int, Field(ge=0, le=15)], list[Paint]], Field(min_length=1)]
+
+    @model_validator(mode="after")
+    def _readable(self) -> Self:
+        areas = np.bincount(self.regions(grid(40, 80)) + 1, minlength=len(self.marks) + 2)[1:]
+        if areas[0] < MIN_TEAM_MM2:
+            raise ValueError(f"team must show at least {MIN_TEAM_MM2} square millimetres")
+        if areas.min() < MIN_REGION_MM2:
+            raise ValueError(
+                f"marks {areas.argmin()} must show at least {MIN_REGION_MM2} square millimetres"
+            )
+        for number, paints in self.ids.items():
+            if len(paints) != len(self.marks):
+                raise ValueError(f"id {number} needs {len(self.marks)} colours, one for each mark")
+            if list(self.ids.values()).count(paints) > 1:
+                raise ValueError(f"id {number} has the same colours as another")
+        return self
+
+    @property
+    def polygons(self) -> list[Corners]:
+        return [self.team, *self.marks]
+
+    def colours(self, team: Team, number: int) -> list[str]:
+        """Of each of a robot's polygons."""
+        return [team if paint == "team" else paint for paint in ("team", *self.ids[number])]
+
+    def regions(self, points_mm: np.ndarray) -> np.ndarray:
+        """Which polygon shows at each point, or -1. Later ones cover earlier ones."""
+        shown = np.full(len(points_mm), -1)
+        for index, corners in enumerate(self.polygons):
+            shown[Polygon(corners).contains_points(points_mm)] = index
+        return shown
+
+
+def read_layout(name: str, folder: Path = Path()) -> Layout:
+    """A shipped layout, or a file of the user's, which is looked for from `folder`."""
+    path = SHIPPED.get(name, folder / name)
+    if not path.is_file():
+        raise UserError(
+            f"There is no patch layout {name}. Name a TOML file, or a built-in layout "
+            f"({suggestion(name, SHIPPED)})."
+        )
+    return read_toml(path, Layout)

@@ -1,0 +1,42 @@
+"""A frame with the field and the detections drawn on it."""
+
+import cv2
+import numpy as np
+
+from fieldmouse_sim.soccer.leagues import BALL_RADIUS_M, ROBOT_HALF_M
+
+from ..sighting import Sighting
+from . import field
+from .calibration import Calibration
+from .detector import BODY
+from .patches import rotation
+
+LINES, FOUND = (120, 255, 120), (255, 255, 255)
+ZOOM = 2
+
+
+def annotated(frame: np.ndarray, calibration: Calibration, sighting: Sighting) -> np.ndarray:
+    """ZOOM times the frame's size."""
+    picture = cv2.resize(frame, None, fx=ZOOM, fy=ZOOM)
+    height = calibration.settings.robot_height
+
+    def draw(path: np.ndarray, height: float, bgr: tuple[int, int, int]) -> np.ndarray:
+        pixels = ZOOM * (calibration.lens.pixels(field.subdivided(path), height) + 0.5) - 0.5
+        cv2.polylines(picture, [(16 * pixels).astype(np.int32)], False, bgr, 1, cv2.LINE_AA, 4)
+        return pixels
+
+    def write(words: str, around: np.ndarray) -> None:
+        corner = int(around[:, 0].min()), int(around[:, 1].min()) - 5
+        cv2.putText(picture, words, corner, cv2.FONT_HERSHEY_SIMPLEX, 0.5, FOUND, 1, cv2.LINE_AA)
+
+    for path in (field.outline(calibration.league), *field.markings(calibration.league)):
+        draw(path, 0, LINES)
+    nose = np.array([(ROBOT_HALF_M, 0)])
+    shape = np.vstack([(0, 0), 1.6 * nose, nose, BODY, nose])
+    for robot in sighting.robots:
+        around = draw(shape @ rotation(robot.heading).T + (robot.x, robot.y), height, FOUND)
+        write(robot.team if robot.id is None else f"{robot.team} {robot.id}", around)
+    for rank, ball in enumerate(sighting.balls):
+        around = draw(field.circle(1.3 * BALL_RADIUS_M) + ball, BALL_RADIUS_M, FOUND)
+        write("ball?" if rank else "ball", around)
+    return picture
