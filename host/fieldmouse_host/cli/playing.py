@@ -67,7 +67,9 @@ def match(
             "ssl-vision://HOST:PORT, firasim://HOST:PORT, travesim://HOST:PORT, a video or a log."
         ),
     ] = None,
-    calibration: Annotated[Path | None, _venue("For a camera or a video.")] = None,
+    calibration: Annotated[
+        Path | None, _venue("For a camera or a video. By default calibration.toml.")
+    ] = None,
     referee: Annotated[
         str | None, _venue("vssreferee://HOST:PORT?placement=PORT. By default our own.")
     ] = None,

@@ -10,7 +10,7 @@ import numpy as np
 
 from fieldmouse_sim.soccer.camera import MAX_DELAY_FRAMES, Optics
 from fieldmouse_sim.soccer.leagues import FRAME_HZ
-from fieldmouse_sim.soccer.physics import MOTOR_LAG_S, TRACK_M
+from fieldmouse_sim.soccer.physics import GRIP_M_S2, MOTOR_LAG_S, TRACK_M
 
 SHIFTS = MAX_DELAY_FRAMES + 1
 LONGEST_GAP_FRAMES = 4
@@ -21,7 +21,7 @@ ENOUGH_RAD2 = 2.0  # of turning that fits: a few seconds of play
 class DelayMeter:
     def __init__(self, robots: int) -> None:
         self.frames = Optics.delay_frames  # until it has been measured
-        self._spins = np.zeros(robots)
+        self._wheels_m_s = np.zeros((2, robots))
         self._turned = np.zeros((SHIFTS + LONGEST_GAP_FRAMES, robots))  # in all, the latest first
         self._headings = np.zeros(robots)
         self._gap = SHIFTS
@@ -38,8 +38,9 @@ class DelayMeter:
         self._headings[:], self._gap = headings, 0
 
     def command(self, left_m_s: np.ndarray, right_m_s: np.ndarray) -> None:
-        asked = (right_m_s - left_m_s) / TRACK_M
-        self._spins += (asked - self._spins) / (MOTOR_LAG_S * FRAME_HZ)
+        pull_m_s2 = ((left_m_s, right_m_s) - self._wheels_m_s) / MOTOR_LAG_S
+        self._wheels_m_s += pull_m_s2.clip(-GRIP_M_S2, GRIP_M_S2) / FRAME_HZ
+        left_m_s, right_m_s = self._wheels_m_s
         self._turned[1:] = self._turned[:-1]
-        self._turned[0] += self._spins / FRAME_HZ
+        self._turned[0] += (right_m_s - left_m_s) / (TRACK_M * FRAME_HZ)
         self._gap += 1

@@ -28,7 +28,9 @@ class SimulatedTable(Table):
     settle_s = 0.25
 
     def __init__(self, match: Match, opponents: Team, seed: int, delay_frames: int = 4) -> None:
-        self.world = Match(match.league, (None, opponents), seed, swapped=match.game.referee.swapped)
+        self.world = Match(
+            match.league, (None, opponents), seed, swapped=match.game.referee.swapped
+        )
         self.goals = [0, 0]
         self._host = match.game
         self._film: deque[np.ndarray] = deque(maxlen=delay_frames + 1)
@@ -65,7 +67,10 @@ class SimulatedTable(Table):
     def _keep_score(self, playing: bool) -> None:
         referee, ball = self._host.referee, self.world.game.bodies[BALL]
         given, self._given = self._given, referee.goals.sum()
-        was_in, self._in_goal = self._in_goal, abs(ball.x) > self._host.rules.half_length + BALL_RADIUS_M
+        was_in, self._in_goal = (
+            self._in_goal,
+            abs(ball.x) > self._host.rules.half_length + BALL_RADIUS_M,
+        )
         if playing:
             scorers = None
             if self._in_goal and not was_in:

@@ -6,8 +6,9 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from fieldmouse_sim.soccer.leagues import League
+from fieldmouse_sim.soccer.leagues import LEAGUES, League
 from fieldmouse_sim.soccer.match import Match
 from fieldmouse_sim.soccer.match import Team as Players
 
@@ -19,8 +20,12 @@ from ..sighting import Sighting, Team
 from .pacing import live_frames, recorded_frames
 from .pitches import Pitch, WatchedPitch
 from .referees import LeagueReferee, Referee
+from .simulated import SimulatedTable
 from .tables import FiraTable, Recording, Table
 from .tracker import Tracker
+
+if TYPE_CHECKING:
+    from ..vision.calibration import Calibration
 
 SIMULATED, RENDERED, CAMERA = "sim", "rendered", "camera"
 MOST_ID = 255
@@ -48,6 +53,14 @@ class Venue:
     ids: str | None = None
     change_ends: bool = False
 
+    def __post_init__(self) -> None:
+        known = (SIMULATED, RENDERED, CAMERA, *sources.USUAL)
+        _refuse(
+            self.scheme and self.scheme not in known,
+            f"--vision takes a file, or one of {', '.join(f'{one}://' for one in known)}",
+        )
+        _refuse(not self.scheme and not Path(self.vision).is_file(), f"{self.vision} is no file.")
+
     @property
     def scheme(self) -> str:
         return scheme_of(self.vision)
@@ -71,26 +84,18 @@ class Venue:
 
     @property
     def league(self) -> str | None:
-        """The one that the venue implies."""
+        """The one that the venue implies, if any."""
+        if self._calibration:
+            return self._calibration.settings.league
         return "vsss" if self.scheme in DIALECTS or self.referee else None
 
     def check(self, league: League, on_boards: bool, against: str | None) -> None:
-        known = (SIMULATED, RENDERED, CAMERA, *sources.USUAL)
-        _refuse(
-            self.scheme and self.scheme not in known,
-            f"--vision takes a file, or one of {', '.join(f'{one}://' for one in known)}",
-        )
-        _refuse(not self.scheme and not Path(self.vision).is_file(), f"{self.vision} is no file.")
         _refuse(
             on_boards and not self.scheme,
             "Real robots would drive blind on a recording. Use sim:// or arm:// robots.",
         )
         _refuse(
-            self._needs_calibration and not self.calibration,
-            f"{self.vision} needs --calibration FILE. Make one with `fieldmouse calibrate`.",
-        )
-        _refuse(
-            self.calibration and not self._needs_calibration,
+            self.calibration and not self._calibration,
             "--calibration is for a camera or a video. Name one with --vision.",
         )
         _refuse(self.ids and self.is_ours, "--ids is not for our simulator.")
@@ -103,7 +108,18 @@ class Venue:
             against and not (self.is_ours or self.bodies),
             "--against needs a simulator for the opponents to play in.",
         )
-        self._ids(league, against)
+        ours, _ = self._ids(league, against)
+        if calibration := self._calibration:
+            _refuse(
+                calibration.league.robots != league.robots,
+                f"The calibration is of a {self.league} field. Leave out --league.",
+            )
+            readable = calibration.ids(self.colour)
+            _refuse(
+                set(ours or ()) - set(readable),
+                f"Of {self.colour} robots, this calibration can read the ids {readable}, and ours "
+                f"are {ours}. Give --colour or --ids, or calibrate with our layout and colours.",
+            )
         if self.scheme in sources.USUAL:
             read_address(self.vision, sources.USUAL[self.scheme])
         if self.referee:
@@ -134,10 +150,11 @@ class Venue:
         ids = self._ids(league, self.bodies and opponents)
         with ExitStack() as stack:
             if self.scheme == RENDERED:
-                from .rendered import RenderedTable
+                from .rendered import rendering_camera
 
-                table = RenderedTable(match, opponents, self.colours, seed)
-                sightings = table.sightings()
+                name = next(name for name, one in LEAGUES.items() if one.robots == league.robots)
+                table = SimulatedTable(match, opponents, seed)
+                sightings = table.sightings(rendering_camera(name, self.colours, seed))
             else:
                 table, sightings = self._table(match, ids), self._sightings(league, counts)
             stack.enter_context(closing(table))
@@ -154,8 +171,12 @@ class Venue:
                 yield pitch, Referee(pitch)
 
     @cached_property
-    def _needs_calibration(self) -> bool:
-        return not self.is_ours and not sources.is_league_source(self.vision)
+    def _calibration(self) -> "Calibration | None":
+        if self.is_ours or sources.is_league_source(self.vision):
+            return None
+        from ..vision.calibration import read_calibration
+
+        return read_calibration(self.calibration or Path("calibration.toml"))
 
     def _ids(self, league: League, opponents: object) -> list[Sequence[int] | None]:
         """For each team whose robots we drive."""
@@ -187,8 +208,14 @@ class Venue:
         if not self.bodies:
             return Table() if self.is_live else Recording()
         teams = zip((self._commands, self._port_for("opponents")), self.colours, ids, strict=True)
-        driven = [(port, colour, own) for port, colour, own in teams if port and own]
+        driven: list[tuple[Address, Team, Sequence[int]]] = [
+            (port, colour, own) for port, colour, own in teams if port and own
+        ]
         return FiraTable(match.game, driven, self._port_for("replacer"))
 
     def _sightings(self, league: League, counts: Counter[str]) -> Iterator[Sighting]:
+        if self._calibration:
+            from ..vision.source import camera_sightings
+
+            return camera_sightings(self.vision, self._calibration)
         return sources.league_sightings(self.vision, counts, league)
