@@ -46,7 +46,7 @@ def numbered_terms(inputs: int, terms: int) -> list[list[str]]:
 
 def conditions(rule: int, names: Sequence[Sequence[str]]) -> list[str]:
     """A rule's term for each input, given the names of each input's terms."""
-    return [terms[rule // len(terms) ** i % len(terms)] for i, terms in enumerate(names)]
+    return [terms[rule // int(len(terms) ** i) % len(terms)] for i, terms in enumerate(names)]
 
 
 def read_rules(net: FuzzyQ, most: int | None) -> list[Rule]:

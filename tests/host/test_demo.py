@@ -3,30 +3,16 @@
 import shutil
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
+from support.browser import chromium, visiting
 from support.command import facts
-
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
 
 @pytest.fixture
 def visit():
-    """Opens a report, and afterwards checks that it needed nothing else and had no errors."""
-    chromium = shutil.which("chromium")
-    assert chromium, "these tests need chromium on the PATH"
-    trouble = []
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium, args=QUIET).new_page()
-        page.on("pageerror", lambda error: trouble.append(error))
-
-        def open_report(path):
-            page.on("request", lambda sent: sent.url == path.as_uri() or trouble.append(sent.url))
-            page.goto(path.as_uri())
-            return page
-
-        yield open_report
-    assert not trouble
+    with chromium() as browser, visiting(browser) as visit:
+        yield lambda path: visit(path.as_uri())
 
 
 def test_the_demo_learns_to_beat_fixed_and_its_replay_plays(tmp_path, visit):

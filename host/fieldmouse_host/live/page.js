@@ -113,7 +113,7 @@ function watchReplay(view, { first, last, goals, note }) {
   });
 }
 
-ask("about").then((response) => response.json()).then((about) => {
+fetch("about").then((response) => response.json()).then((about) => {
   const view = makeView(about);
   if (about.replay) watchReplay(view, about.replay);
   else watchLive(view, about.refereeing);

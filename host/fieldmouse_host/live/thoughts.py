@@ -17,6 +17,7 @@ from fieldmouse.soccer.inputs import INPUTS
 from ..rules import SOCCER_TERMS, conditions, numbered_terms
 
 STRONGEST = 2
+UNTAUGHT = "nothing learned yet"
 Thoughts = tuple[tuple[float, ...], tuple[str, ...]]
 
 
@@ -49,14 +50,14 @@ def _thoughts(net: FuzzyQ, _decision: bytes) -> Thoughts:
     strongest = [i for i in np.argsort(-strengths, kind="stable")[:STRONGEST] if strengths[i]]
     values = episode[: net.actions] / 2**20
     if net.frozen:
-        actions = table.view(np.uint8)[rules[strongest]]
+        actions = [SKILLS[action] for action in table.view(np.uint8)[rules[strongest]]]
     else:
         worths = table[:-1].reshape(net.actions, count)[:, rules]
-        actions = worths[:, strongest].argmax(axis=0)
+        actions = [SKILLS[q.argmax()] if q.any() else UNTAUGHT for q in worths.T[strongest]]
         if net.selection == "rule":  # which chooses without working out the values
             values = worths @ strengths / 2**22
     words = (
-        f"{rule_in_words(int(rule), net.terms)}: {SKILLS[action]}"
+        f"{rule_in_words(int(rule), net.terms)}: {action}"
         for rule, action in zip(rules[strongest], actions, strict=True)
     )
     return tuple(values.round(4).tolist()), tuple(words)

@@ -13,11 +13,11 @@ function makeView({ setup, sizes, skills, plotSeconds }) {
   const key = (robot) => `${robot.team} ${robot.number}`;
   const find = (moment, name) => moment.robots.find((robot) => key(robot) === name);
   const each = (measure) => (moment) => [...cards.keys()].map((name) => measure(find(moment, name) ?? {}));
-  const L = setup.league.half_length;
+  const L = setup.league.half_length + setup.league.goal_depth;
   const plots = [
-    { title: "Ball towards yellow's goal, m", of: (m) => [m.ball.x * m.blue_attacks], range: [-L, L], digits: 1 },
+    { title: "Blue's advance, m", of: (m) => [m.ball.x * m.blue_attacks], range: [-L, L], digits: 1 },
     { title: "Frame to robots, ms", of: (m) => [m.delay_ms], range: [0], digits: 0 },
-    { title: "Link, % answered", of: each((robot) => 100 * robot.link), range: [90, 100], digits: 0, robots: true },
+    { title: "Link, %", of: each((robot) => 100 * robot.link), range: [90, 100], digits: 0, robots: true },
     { title: "Battery, V", of: each((robot) => robot.battery_mv / 1000), range: [], digits: 1, robots: true },
   ].map((plot) => ({ ...plot, figure: copyOf("plot", element("plots")) }));
   for (const { title, figure } of plots) {
@@ -39,8 +39,7 @@ function makeView({ setup, sizes, skills, plotSeconds }) {
       row.firstChild.textContent = skill;
       row.style.color = LINE_COLOURS[i];
     });
-    const rank = 100 * (robot.team === "yellow") + robot.number;
-    card.style.order = rank;
+    card.style.order = 100 * (robot.team === "yellow") + robot.number;
     for (const { figure } of plots.filter((plot) => plot.robots)) {
       const label = figure.firstChild.appendChild(document.createElement("b"));
       label.textContent = robot.number;
@@ -72,10 +71,11 @@ function makeView({ setup, sizes, skills, plotSeconds }) {
 
   function drawPlots() {
     const rows = (of) => [...samples, now].map((moment) => [moment.time, of(moment)]);
+    for (const { of, figure } of plots) {  // first, since each that appears narrows the others
+      figure.hidden &&= !rows(of).some(([, values]) => values.some(Number.isFinite));
+    }
     for (const { of, range, digits, figure } of plots) {
-      const found = rows(of);
-      if (found.some(([, values]) => values.some(Number.isFinite))) figure.hidden = false;
-      drawPlot(figure.lastChild, found, now.time, plotSeconds, range, digits);
+      drawPlot(figure.lastChild, rows(of), now.time, plotSeconds, range, digits);
     }
     for (const [name, card] of cards) {
       const found = rows((moment) => find(moment, name)?.values ?? []);

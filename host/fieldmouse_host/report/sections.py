@@ -2,8 +2,6 @@
 
 import base64
 import json
-import math
-from array import array
 from dataclasses import asdict
 from html import escape
 from pathlib import Path
@@ -11,24 +9,17 @@ from typing import Any
 
 import numpy as np
 
-from fieldmouse.soccer import SKILLS, scene
-from fieldmouse_sim.soccer import leagues
+from fieldmouse.soccer import SKILLS
 from fieldmouse_sim.soccer.leagues import League
 from fieldmouse_sim.soccer.match import Result
-from fieldmouse_sim.soccer.referee import CALLS
 
-from ..logs.moment import Moment
 from ..logs.reader import LogReader
-from ..matchplay import SNAPSHOT_EVERY_FRAMES
 from ..rules import Rule
 from . import asset
 from .field import SIZES
 from .plots import BLUE, as_image, new_figure
+from .rows import CAPTIONS, ROWS_A_SECOND, UNSEEN, of_log, of_snapshots
 
-ROWS_A_SECOND = leagues.FRAME_HZ / SNAPSHOT_EVERY_FRAMES
-ROW_WORDS = 47
-UNSEEN = -(2**15)
-CAPTIONS = (*CALLS, "full time", "halted", "stopped")
 SCORE_COLUMNS = (
     ("wins", "Won", "d"),
     ("draws", "Drawn", "d"),
@@ -86,52 +77,13 @@ def rules(most_used: list[Rule]) -> str:
 
 
 def replay(league: League, names: tuple[str, str], snapshots: list[np.record]) -> str:
-    shots = np.array(snapshots)
-    # One row of 16-bit numbers a snapshot, in the order that replay.js reads them.
-    rows = np.column_stack(
-        [
-            np.round(1000 * shots["poses"].reshape(len(shots), -1)),
-            shots["actions"],
-            shots["goals"],
-            shots["played_frames"] // leagues.FRAME_HZ,
-            np.where(shots["phase"] == scene.PLAYING, -1, shots["call"]),
-        ]
-    )
-    rows[-1, -1] = len(CALLS)
-    return _player(league, names, rows)
+    return _player(league, names, of_snapshots(snapshots))
 
 
 def log_replay(path: Path) -> str:
     """The replay of a match's log."""
     log = LogReader(path)
-    rows = array("h")
-    for entry in log.entries():
-        due = (entry.moment.time + 0.5 / leagues.FRAME_HZ) * ROWS_A_SECOND
-        while len(rows) <= ROW_WORDS * due:
-            rows.extend(_row(entry.moment))
-        rows[-4:] = array("h", _verdict(entry.moment))  # so that the last row has the result
-    return _player(log.setup.league, (log.setup.blue, log.setup.yellow), np.array(rows))
-
-
-def _verdict(moment: Moment) -> list[int]:
-    call = moment.call if moment.phase == "restart" else moment.phase
-    code = CAPTIONS.index(call) if call in CAPTIONS else CAPTIONS.index("halted")
-    playing = moment.phase == "playing"
-    return [moment.blue_goals, moment.yellow_goals, int(moment.clock), -1 if playing else code]
-
-
-def _row(moment: Moment) -> list[int]:
-    poses = [(moment.ball.x, moment.ball.y, 0.0)] * leagues.BODIES
-    poses[: leagues.BALL] = [(None, None, 0.0)] * leagues.BALL
-    actions = [-1] * leagues.BALL
-    for robot in moment.robots:
-        if robot.number < leagues.TEAM:
-            body = leagues.TEAM * (robot.team == "yellow") + robot.number
-            poses[body] = (robot.x, robot.y, math.remainder(robot.heading or 0, math.tau))
-            actions[body] = SKILLS.index(robot.action) if robot.action in SKILLS else -1
-    numbers = (number for pose in poses for number in pose)
-    places = [UNSEEN if n is None or abs(n) > 32 else round(1000 * n) for n in numbers]
-    return [*places, *actions, *_verdict(moment)]
+    return _player(log.setup.league, (log.setup.blue, log.setup.yellow), of_log(log))
 
 
 def _player(league: League, names: tuple[str, str], rows: np.ndarray) -> str:

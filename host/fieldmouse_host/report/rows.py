@@ -1,0 +1,62 @@
+"""A match as the rows of 16-bit numbers that replay.js plays, and describes."""
+
+import math
+from array import array
+
+import numpy as np
+
+from fieldmouse.soccer import SKILLS, scene
+from fieldmouse_sim.soccer.leagues import BALL, BODIES, FRAME_HZ, TEAM
+from fieldmouse_sim.soccer.referee import CALLS
+
+from ..logs.moment import Moment
+from ..logs.reader import LogReader
+from ..matchplay import SNAPSHOT_EVERY_FRAMES
+
+ROWS_A_SECOND = FRAME_HZ / SNAPSHOT_EVERY_FRAMES
+ROW_WORDS = 3 * BODIES + BALL + 4
+UNSEEN = -(2**15)
+CAPTIONS = (*CALLS, "full time", "halted", "stopped")
+
+
+def of_snapshots(snapshots: list[np.record]) -> np.ndarray:
+    shots = np.array(snapshots)
+    rows = np.column_stack(
+        [
+            np.round(1000 * shots["poses"].reshape(len(shots), -1)),
+            shots["actions"],
+            shots["goals"],
+            shots["played_frames"] // FRAME_HZ,
+            np.where(shots["phase"] == scene.PLAYING, -1, shots["call"]),
+        ]
+    )
+    rows[-1, -1] = CAPTIONS.index("full time")
+    return rows
+
+
+def of_log(log: LogReader) -> np.ndarray:
+    rows = array("h")
+    for _, _, moment in log.entries():
+        while len(rows) <= ROW_WORDS * ROWS_A_SECOND * (moment.time + 0.5 / FRAME_HZ):
+            rows.extend(_bodies(moment) + _verdict(moment))
+        rows[-4:] = array("h", _verdict(moment))  # so that the last row has the result
+    return np.array(rows)
+
+
+def _bodies(moment: Moment) -> list[int]:
+    poses: list[float | None] = [None] * (3 * BALL) + [moment.ball.x, moment.ball.y, 0]
+    actions = [-1] * BALL
+    for robot in moment.robots:
+        if robot.number < TEAM:
+            body = TEAM * (robot.team == "yellow") + robot.number
+            heading = math.remainder(robot.heading or 0, math.tau)
+            poses[3 * body : 3 * body + 3] = robot.x, robot.y, heading
+            actions[body] = SKILLS.index(robot.action) if robot.action in SKILLS else -1
+    return [UNSEEN if n is None or abs(n) > 32 else round(1000 * n) for n in poses] + actions
+
+
+def _verdict(moment: Moment) -> list[int]:
+    caption = moment.call if moment.phase == "restart" else moment.phase
+    code = CAPTIONS.index(caption if caption in CAPTIONS else "halted")
+    playing = moment.phase == "playing"
+    return [moment.blue_goals, moment.yellow_goals, int(moment.clock), -1 if playing else code]

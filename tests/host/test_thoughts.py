@@ -1,0 +1,47 @@
+import numpy as np
+import pytest
+
+from fieldmouse import ONE
+from fieldmouse.fwnn import FuzzyQ
+from fieldmouse.soccer import SKILLS, Player
+from fieldmouse_host.live.thoughts import rule_in_words, thoughts
+from fieldmouse_sim.floats import as_network
+
+
+@pytest.mark.parametrize(
+    ("terms", "selection", "frozen"),
+    [(3, "value", False), (3, "rule", False), (3, "value", True), (2, "value", False)],
+)
+def test_thoughts_agree_with_the_float_reference(terms, selection, frozen):
+    dice = np.random.default_rng(1)
+    net = FuzzyQ(7, terms, 5, selection=selection)
+    net.buffers[2][:-1] = dice.integers(-(2**22), 2**22, 5 * terms**7)
+    if frozen:
+        net.freeze()
+    player, reference = Player(net, 1), as_network(net)
+    assert thoughts(player) == ((), ())
+    for state in dice.integers(0, ONE, (20, 7), dtype="i2"):
+        net.best(state)
+        values, rules = thoughts(player)
+        strengths = reference.activate(state / ONE).strengths
+        assert values == pytest.approx(strengths @ reference.q, abs=0.01)
+        worded = {
+            f"{rule_in_words(i, terms)}: {SKILLS[reference.q[i].argmax()]}": strengths[i]
+            for i in np.flatnonzero(strengths).tolist()
+        }
+        strongest = sorted(strengths, reverse=True)[:2]
+        assert [worded[rule] for rule in rules] == pytest.approx(strongest, abs=0.005)
+
+
+def test_a_rule_that_has_learned_nothing_names_no_action():
+    net = FuzzyQ(7, 3, 5)
+    net.step(np.zeros(7, "i2"), 0)
+    assert thoughts(Player(net, 1))[1][0] == f"{rule_in_words(0)}: nothing learned yet"
+
+
+def test_a_rule_is_worded_from_its_index():
+    assert rule_in_words(2 + 3 * 1 + 3**6 * 2) == (
+        "If ball near our goal, still or rolling across, opponent easier to reach than ball, "
+        "opponent better placed, team-mate better placed, I am near their goal, shot more open"
+    )
+    assert rule_in_words(3**7) == "rule 2187"
