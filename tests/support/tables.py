@@ -37,15 +37,25 @@ def noisy_camera(robots, seed):
 
 
 class TableMatch:
-    """`spoil` may change or drop sightings, and `operator` gives orders for the latest moment."""
+    """The camera takes one frame in `every`, `spoil` may change its sightings, and `operator`
+    gives orders for the latest moment."""
 
     def __init__(
-        self, seconds, league="vsss", seed=0, delay=4, swapped=False, spoil=iter, operator=None
+        self,
+        seconds,
+        league="vsss",
+        seed=0,
+        delay=4,
+        swapped=False,
+        spoil=iter,
+        every=1,
+        operator=None,
     ):
         league = replace(LEAGUES[league], half_s=seconds / 2)
         self.match = Match(league, ("expert", None), seed, swapped=swapped)
         self.table = SimulatedTable(self.match, "random", seed, delay)
         frames = recorded_frames(spoil(self.table.sightings(noisy_camera(league.robots, seed))))
+        frames = ([] if i % every else frame for i, frame in enumerate(frames))
         tracker = Tracker(league, COLOURS, (range(league.robots), None))
         self.pitch = WatchedPitch(self.match, frames, tracker, self.table)
         self.moments = []

@@ -71,7 +71,7 @@ class Authority:
         match order:
             case Start():
                 if not self._halt:
-                    self.referee.hurry()
+                    self.pitch.hurry()
                 self._halt, self.stopped, self._trouble_frames = "", False, 0
             case Halt():
                 self._halt = self._halt or "Halted."
@@ -83,3 +83,5 @@ class Authority:
             case Foul():
                 team = self.colours.index(order.team) if order.team else NOBODY
                 self.referee.award(CALLS.index(order.call), team)
+                if self._halt and not self.stopped:
+                    self._halt = f"A {order.call} is next."

@@ -51,9 +51,12 @@ class Pitch:
         """Brief the robots for the restart. Returns whether they need no more time."""
         return True
 
-    def place_ball(self, anywhere: bool) -> bool:
+    def place_ball(self) -> bool:
         """Returns whether the ball is ready for the restart."""
         return True
+
+    def hurry(self) -> None:
+        """Take this restart with the ball where it lies."""
 
     def move(self) -> None:
         """Carry out this frame's wheel commands."""
@@ -87,6 +90,7 @@ class WatchedPitch(Pitch):
         self._wheels = self.game.bodies["left"][ours], self.game.bodies["right"][ours]
         self._age_frames = self._blind_frames = BLIND_FRAMES
         self._no_ball_frames = self._placing_frames = self._settled_frames = 0
+        self._hurried = False
 
     def frames(self) -> Generator[None]:
         state = self.game.state
@@ -114,15 +118,16 @@ class WatchedPitch(Pitch):
 
     def begin_restart(self) -> None:
         self._placing_frames = self._settled_frames = 0
+        self._hurried = False
 
     def send_to_places(self) -> bool:
         self._placing_frames += 1
         arrived = [send_to_places(self.game, team) for team in self._teams]
         return all(arrived) or self._placing_frames > PLACING_FRAMES or self.recorded
 
-    def place_ball(self, anywhere: bool) -> bool:
+    def place_ball(self) -> bool:
         ball = self.game.state.bodies[BALL]
-        if anywhere or self.recorded:
+        if self._hurried or self.recorded:
             return ball.seen and abs(ball.x) < self.game.rules.half_length
         placed = ball_is_placed(self.game)
         rounds, within = divmod(self._placing_frames, SET_DOWN_FRAMES)
@@ -130,6 +135,9 @@ class WatchedPitch(Pitch):
             self._table.set_down()
         self._settled_frames = self._settled_frames + 1 if placed and rounds else 0
         return self._settled_frames >= self._table.settle_s * FRAME_HZ
+
+    def hurry(self) -> None:
+        self._hurried = self._placing_frames > FRAME_HZ  # sooner, it was a double click
 
     def move(self) -> None:
         self._table.drive()

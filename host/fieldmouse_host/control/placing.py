@@ -1,5 +1,5 @@
-"""Sending robots to their places for a restart. They steer themselves, and round each other, but
-their briefing has no room for the opponents: so the host names a way round those, and the ball."""
+"""Sending robots to their places for a restart. They steer themselves, but their briefing has no
+room for the opponents, so each is given the next point on a way round whatever is between."""
 
 import math
 
@@ -11,11 +11,11 @@ from fieldmouse_sim.soccer.leagues import BALL, TEAM
 from fieldmouse_sim.soccer.restarts import ball_spot, robot_spot
 
 THERE_M = 0.05
-LANE_M = 0.09  # a robot passes nothing closer than this,
-SWERVE_M = 0.14  # and aims to pass at this
-WALL_M = 0.05
-
-Point = tuple[float, float]
+LANE_M = 0.095  # a robot passes nothing closer than this,
+WALL_M = 0.04
+LOOK_M = 0.30  # as far as this ahead
+STEADY = 0.8  # radians of swerve that are worth 1 m/s of the speed that it has
+SWERVES = np.linspace(-math.pi, math.pi, 32, endpoint=False)
 
 
 def places(game: Record, team: int) -> list[tuple[float, float, float]]:
@@ -23,37 +23,37 @@ def places(game: Record, team: int) -> list[tuple[float, float, float]]:
     return [robot_spot(game.referee, game.rules, team * TEAM + number) for number in numbers]
 
 
-def _waypoint(start: Point, end: Point, obstacles: list[Point], rules: Record) -> Point:
-    if abs(start[0]) > rules.half_length - 0.02:  # in a goal, whose posts are in the way
-        return math.copysign(rules.half_length - SWERVE_M, start[0]), start[1] / 2
-    here = complex(*start)
-    way = complex(*end) - here
-    if abs(way) < THERE_M:
+def _waypoint(
+    here: complex, velocity: complex, end: complex, others: np.ndarray, rules: Record
+) -> complex:
+    """A step along the free course that is nearest to the direct one."""
+    if abs(here.real) > rules.half_length - 0.02:  # in a goal, whose posts are in the way
+        return complex(math.copysign(rules.half_length - LANE_M, here.real), here.imag / 2)
+    if (distance := abs(end - here)) < LANE_M:
         return end
-    ahead = way / abs(way)
-    seen = ((complex(*obstacle) - here) / ahead for obstacle in obstacles)  # ahead, and left
-    blocking = [one for one in seen if 0 < one.real < abs(way) and abs(one.imag) < LANE_M]
-    if not blocking:
-        return end
-    first = min(blocking, key=abs)
-    aside = 1j * first / abs(first) * math.copysign(SWERVE_M, -first.imag)
-    point = here + (first + aside) * ahead
-    if abs(point.real) > rules.half_length - WALL_M or abs(point.imag) > rules.half_width - WALL_M:
-        point = here + (first - aside) * ahead
-    return point.real, point.imag
+    reach = min(distance, LOOK_M)
+    courses = (end - here) / distance * np.exp(1j * SWERVES)
+    seen = (others - here) / courses[:, None]  # ahead, and to the left
+    blocked = ((seen.real > 0.01) & (seen.real < reach) & (abs(seen.imag) < LANE_M)).any(axis=1)
+    near = here + LANE_M * courses
+    blocked |= abs(near.real) > rules.half_length - WALL_M
+    blocked |= abs(near.imag) > rules.half_width - WALL_M
+    costs = abs(SWERVES) - STEADY * (velocity / courses).real + math.tau * blocked
+    return here + reach * courses[costs.argmin()]
 
 
 def send_to_places(game: Record, team: int) -> bool:
     """Rewrite the team's briefing. Returns whether all its robots that are seen have arrived."""
-    bodies, rules = game.state.bodies.tolist(), game.rules
-    others = [body for i, body in enumerate(bodies) if i // TEAM != team]
-    obstacles = [(x, y) for seen, x, y, *_ in others if seen]
+    bodies = game.state.bodies
+    everything = (bodies["x"] + 1j * bodies["y"])[bodies["seen"]]
     arrived, aims = True, []
-    for (seen, x, y, *_), (*end, heading) in zip(
-        bodies[team * TEAM :], places(game, team), strict=False
+    for (seen, x, y, _, vx, vy), (end_x, end_y, heading) in zip(
+        bodies[team * TEAM :].tolist(), places(game, team), strict=False
     ):
-        arrived &= not seen or math.dist((x, y), end) < THERE_M
-        aims.append((*_waypoint((x, y), (end[0], end[1]), obstacles, rules), heading))
+        here, end = complex(x, y), complex(end_x, end_y)
+        arrived &= not seen or abs(end - here) < THERE_M
+        aim = _waypoint(here, complex(vx, vy), end, everything, game.rules)
+        aims.append((aim.real, aim.imag, heading))
     brief_places(game.briefings[team], np.array(aims), game.referee, team)
     return arrived
 

@@ -24,7 +24,6 @@ class Referee:
         self.notice = ""
         self.placing = pitch.watched  # our simulator begins with everything in its place
         self._pitch, self._game = pitch, pitch.game
-        self._ball_anywhere = False
 
     @property
     def half(self) -> int:
@@ -38,7 +37,7 @@ class Referee:
         self.notice = ""
         if self.placing and not held:
             robots_ready = self._pitch.send_to_places()
-            ball_ready = self._pitch.place_ball(self._ball_anywhere)
+            ball_ready = self._pitch.place_ball()
             self.placing = not (robots_ready and ball_ready)
             if not ball_ready:
                 self.notice = "Waiting for the ball on its mark."
@@ -48,12 +47,8 @@ class Referee:
         count_whistle(self._game.totals, laws.NOBODY)
         self._begin_restart()
 
-    def hurry(self) -> None:
-        """Take this restart with the ball where it lies."""
-        self._ball_anywhere = True
-
     def _begin_restart(self) -> None:
-        self.placing, self._ball_anywhere = True, False
+        self.placing = True
         self._pitch.begin_restart()
 
 
@@ -76,8 +71,8 @@ class LeagueReferee(Referee):
         self.notice = "Waiting for the league's referee."
         self._link, self._colours, self._ids, self._change_ends = link, colours, ids, change_ends
         self._half = 1
-        self._half_frames = 0  # played in this half,
-        self._played = False  # and whether any were since the last restart
+        self._half_s = 0.0  # how far this half has got, as far as we know
+        self._played = False  # since the last restart
         self._counts = counts
 
     @property
@@ -91,7 +86,7 @@ class LeagueReferee(Referee):
             self._obey(command)
         if record.phase == scene.PLAYING:
             record.played_frames += 1
-            self._half_frames += 1
+            self._half_s += 1 / FRAME_HZ
             if not held:
                 laws.note_touch(record, game.state)
                 count_frame(game.totals, record, game.state, game.rules, game.actions)
@@ -104,9 +99,10 @@ class LeagueReferee(Referee):
         if command.half and command.half != self._half:
             if self._change_ends and (command.half - self._half) % 2:
                 record.swapped ^= 1
-            self._half, self._half_frames, self._played = command.half, 0, False
+            self._half, self._half_s, self._played = command.half, 0.0, False
         # At full time it sets its clock back to 0, and halts.
-        rewound = command.seconds < 0.1 and self._half_frames > FRAME_HZ
+        rewound = command.seconds < 0.1 and self._half_s > 1
+        self._half_s = command.seconds
         self.placing = False
         if command.name == "GAME_ON":
             record.phase, self._played = scene.PLAYING, True

@@ -1,0 +1,137 @@
+"""The referee and the operator, on a simulated table that the host sees only as sightings."""
+
+import math
+from dataclasses import replace
+from itertools import groupby, pairwise
+
+import pytest
+
+from fieldmouse_host.control import authority
+from fieldmouse_host.errors import UserError
+from fieldmouse_host.live.orders import Foul, Halt, Score, Start, Stop
+from fieldmouse_sim.soccer.leagues import BALL
+from fieldmouse_sim.soccer.referee import KICK_OFF
+from fieldmouse_sim.soccer.restarts import robot_spot
+from support.tables import TableMatch
+
+
+def phases(moments):
+    return [phase for phase, _ in groupby(moment.phase for moment in moments)]
+
+
+def between(table, start, end):
+    return [moment for moment in table.moments if start <= moment.time < end]
+
+
+def standing(moments):
+    ours = [robot for moment in moments for robot in moment.robots if robot.team == "blue"]
+    return {(robot.left_mm_s, robot.right_mm_s) for robot in ours} == {(0, 0)}
+
+
+def script(**orders):
+    """An operator who gives each order at a whole second, as in at_3=Halt()."""
+    timed = {60 * int(name[3:]): [order] for name, order in orders.items()}
+    return lambda moment: timed.get(round(60 * moment.time), [])
+
+
+@pytest.mark.parametrize(("league", "swapped"), [("vsss", True), ("mirosot", False)])
+def test_robots_drive_to_their_places_and_ends_change(league, swapped):
+    table, halves, steps = TableMatch(12, league, swapped=swapped), {}, []
+    game, bodies = table.match.game, table.table.world.game.bodies[: table.match.league.robots]
+
+    def look(moment):
+        steps.append(bodies["x"] + 1j * bodies["y"])
+        if (
+            moment.phase == "playing"
+            and game.referee.call == KICK_OFF
+            and moment.half not in halves
+        ):
+            spots = [robot_spot(game.referee, game.rules, i) for i in range(len(bodies))]
+            astray = max(
+                abs(at - complex(x, y)) for at, (x, y, _) in zip(steps[-1], spots, strict=True)
+            )
+            halves[moment.half] = (
+                moment.blue_attacks,
+                math.copysign(1, bodies[0].x),
+                astray < 0.06,
+            )
+
+    table.play(look)
+    first = -1 if swapped else 1
+    assert halves == {1: (first, -first, True), 2: (-first, first, True)}
+    assert max(abs(after - before).max() for before, after in pairwise(steps)) < 0.08
+    assert (table.moments[-1].phase, table.moments[-1].clock) == ("full time", 12)
+
+
+@pytest.mark.parametrize(("delay", "every"), [(1, 1), (9, 1), (6, 2)])
+def test_the_delay_is_measured_and_the_robots_are_told(delay, every):
+    table = TableMatch(10, delay=delay, every=every).play()
+    assert table.pitch.facts()["delay_frames"] == delay
+    assert delay <= table.match.game.state.delay_frames < delay + every
+
+
+def blind(start, end, **nothing):
+    nothing = nothing or {"balls": (), "robots": ()}
+    return lambda seen: (replace(s, **nothing) if start <= s.time < end else s for s in seen)
+
+
+def test_lost_vision_halts_play_and_the_clock_until_it_is_back():
+    table = TableMatch(10, spoil=blind(3, 5)).play()
+    lost = between(table, 3.3, 5)
+    assert {(moment.phase, moment.clock) for moment in lost} == {("halted", lost[0].clock)}
+    assert lost[0].notice.startswith("Vision is lost.")
+    assert standing(lost)
+    assert not standing(between(table, 5, 5.5))
+
+
+def test_after_a_long_loss_it_is_the_operator_who_starts_play_again():
+    def operator(moment):
+        return [Start()] if moment.phase == "halted" and not 2 < moment.time < 7 else []
+
+    table = TableMatch(10, spoil=blind(3, 5), operator=operator).play()
+    assert standing(between(table, 3.3, 7))
+    assert between(table, 6, 7)[0].notice.endswith("Press Start.")
+    assert phases(between(table, 6, 7.2)) == ["halted", "playing"]
+
+
+def test_with_no_ball_and_no_operator_the_match_is_given_up(monkeypatch):
+    monkeypatch.setattr(authority, "GIVE_UP_FRAMES", 180)
+    with pytest.raises(UserError, match="The ball is lost"):
+        TableMatch(60, spoil=blind(2, math.inf, balls=())).play()
+
+
+def test_the_operator_starts_halts_stops_corrects_and_awards():
+    orders = script(
+        at_1=Start(),
+        at_3=Halt(),
+        at_4=Score(blue=2, yellow=17),
+        at_5=Stop(),
+        at_6=Foul("penalty", "yellow"),
+        at_7=Start(),
+        at_30=Start(),
+    )
+    table = TableMatch(4, operator=orders).play()
+    assert phases(between(table, 0, 7.5)) == [
+        *("halted", "restart", "playing"),
+        *("halted", "stopped", "restart"),
+    ]
+    assert standing(between(table, 0, 1) + between(table, 3.1, 7) + between(table, 25, 30))
+    assert between(table, 29, 30)[0].notice == "Half time. Press Start."
+    penalty = next(moment for moment in between(table, 7, 30) if moment.phase == "playing")
+    assert (penalty.call, penalty.awarded) == ("penalty", "yellow")
+    assert (penalty.ball.x, penalty.ball.y) == pytest.approx((-0.375, 0), abs=0.01)
+    assert (penalty.blue_goals, penalty.yellow_goals) == (2, 17)
+    assert table.match.game.referee.goals.tolist() == table.table.goals  # what the robots hear
+
+
+def test_a_restart_waits_for_the_ball_unless_the_operator_takes_it_where_it_lies():
+    def operator(moment):
+        return [Start()] * 2 if moment.time in (1, 12) or moment.notice.startswith("Half") else []
+
+    table = TableMatch(1, operator=operator)
+    table.table.world.game.bodies[BALL].y = 0.5
+    put_back, table.table.set_down = table.table.set_down, lambda: None
+    table.play(lambda moment: moment.half == 2 and put_back())
+    assert phases(between(table, 1.1, 12)) == ["restart"]
+    assert between(table, 11, 12)[0].notice == "Waiting for the ball on its mark."
+    assert phases(between(table, 12, 12.8)) == ["restart", "playing"]
