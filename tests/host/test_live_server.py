@@ -119,5 +119,6 @@ def test_a_replay_shows_what_the_live_page_did_and_takes_no_orders(tmp_path, liv
         live.publish(moment(frame))
     with replay_page(Recording(LogReader(record(tmp_path / "a.mcap"))), 0, "") as replay:
         for query in ("view?after=-Infinity&until=6.67", "view?after=5&until=6.67"):
-            assert ask(replay, query) == ask(live, query)
+            shown = json.loads(ask(live, query)[1])
+            assert json.loads(ask(replay, query)[1]) == {**shown, "next": 401 / 60}
         assert ask(replay, "order", START)[0] == 403

@@ -4,7 +4,7 @@ import pytest
 from fieldmouse import ONE
 from fieldmouse.fwnn import FuzzyQ
 from fieldmouse.soccer import SKILLS, Player
-from fieldmouse_host.live.thoughts import rule_in_words, thoughts
+from fieldmouse_host.live.thoughts import reported_thoughts, rule_in_words, thoughts
 from fieldmouse_sim.floats import as_network
 
 
@@ -12,16 +12,17 @@ from fieldmouse_sim.floats import as_network
     ("terms", "selection", "frozen"),
     [(3, "value", False), (3, "rule", False), (3, "value", True), (2, "value", False)],
 )
-def test_thoughts_agree_with_the_float_reference(terms, selection, frozen):
+@pytest.mark.parametrize("learning", [True, False])
+def test_thoughts_agree_with_the_float_reference(terms, selection, frozen, learning):
     dice = np.random.default_rng(1)
-    net = FuzzyQ(7, terms, 5, selection=selection)
+    net = FuzzyQ(7, terms, 5, selection=selection, rate=0, tune_rate=0)
     net.buffers[2][:-1] = dice.integers(-(2**22), 2**22, 5 * terms**7)
     if frozen:
         net.freeze()
-    player, reference = Player(net, 1), as_network(net)
+    player, reference = Player(net, 1, learning=learning), as_network(net)
     assert thoughts(player) == ((), ())
     for state in dice.integers(0, ONE, (20, 7), dtype="i2"):
-        net.best(state)
+        net.step(state, 0) if learning else net.best(state)
         values, rules = thoughts(player)
         strengths = reference.activate(state / ONE).strengths
         assert values == pytest.approx(strengths @ reference.q, abs=0.01)
@@ -35,8 +36,8 @@ def test_thoughts_agree_with_the_float_reference(terms, selection, frozen):
 
 def test_a_rule_that_has_learned_nothing_names_no_action():
     net = FuzzyQ(7, 3, 5)
-    net.step(np.zeros(7, "i2"), 0)
-    assert thoughts(Player(net, 1))[1][0] == f"{rule_in_words(0)}: nothing learned yet"
+    net.step(np.full(7, ONE, "i2"), 0)
+    assert thoughts(Player(net, 1))[1] == (f"{rule_in_words(3**7 - 1)}: nothing learned yet",)
 
 
 def test_a_rule_is_worded_from_its_index():
@@ -44,4 +45,14 @@ def test_a_rule_is_worded_from_its_index():
         "If ball near our goal, still or rolling across, opponent easier to reach than ball, "
         "opponent better placed, team-mate better placed, I am near their goal, shot more open"
     )
-    assert rule_in_words(3**7) == "rule 2187"
+
+
+def test_a_linked_robots_gauges_give_its_values_and_rules():
+    places_q11 = [4096, 2048 + 900, 0, 100, 0, 0, 4000]
+    gauges = dict(enumerate([256, -64, 0, 0, 128, *places_q11]))
+    first = 2 + 3 * 1 + 3**6 * 2
+    assert reported_thoughts(gauges) == (
+        (1, -0.25, 0, 0, 0.5),
+        (rule_in_words(first), rule_in_words(first + 3)),
+    )
+    assert reported_thoughts({0: 256}) == reported_thoughts(dict.fromkeys(gauges, 0)) == ((), ())

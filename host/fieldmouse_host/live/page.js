@@ -76,8 +76,7 @@ function watchLive(view, refereeing) {
 }
 
 function watchReplay(view, { first, last, goals, note }) {
-  const FRAME_S = 1 / 60;
-  let at = first, shown = null, playing = true, before = performance.now();
+  let at = first, next = first, shown = null, playing = true, before = performance.now();
 
   function go(to, play) {
     at = Math.max(first, Math.min(to, last));
@@ -86,11 +85,11 @@ function watchReplay(view, { first, last, goals, note }) {
     element("seek").value = at;
   }
 
-  Object.assign(element("seek"), { min: first, max: last + FRAME_S });
+  Object.assign(element("seek"), { min: first, max: last + 0.001 });  // which rounds its ends
   element("seek").oninput = (event) => go(Number(event.target.value), playing);
   element("play").onclick = () => go(at < last ? at : first, !playing);
   element("back").onclick = () => go(view.now().time - 1e-6, false);
-  element("on").onclick = () => go(Math.max(at, view.now().time + FRAME_S / 2) + FRAME_S, false);
+  element("on").onclick = () => go(next, false);
   for (const { time, clock, blue, yellow } of goals) {
     const button = element("goals").appendChild(document.createElement("button"));
     button.textContent = `${clockText(clock)} goal, ${blue} : ${yellow}`;
@@ -103,7 +102,7 @@ function watchReplay(view, { first, last, goals, note }) {
     before = performance.now();
     if (playing) go(at + seconds * element("speed").value, true);
     const wanted = at;
-    if (wanted !== shown) await view.update(wanted);
+    if (wanted !== shown) next = await view.update(wanted);
     shown = wanted;
   }
 

@@ -18,7 +18,8 @@ def replay_page(recording: Recording, port: int, note: str) -> PageServer:
             if times[i] > after
             and (not i or sample_number(times[i]) != sample_number(times[i - 1]))
         ]
-        return encode({"now": recording.json(now), "samples": samples})
+        following = times[min(now + 1, len(times) - 1)]
+        return encode({"now": recording.json(now), "samples": samples, "next": following})
 
     replay = {"first": times[0], "last": times[-1], "goals": recording.goals, "note": note}
     return PageServer(port, about(recording.setup, replay=replay), view)

@@ -1,63 +1,89 @@
 """Why a robot does what it does, for `Robot.values` and `Robot.rules` of a moment.
 
-    values, rules = thoughts(player)                            # a learner in this process
-    rules = tuple(rule_in_words(index) for index in indexes)    # from a robot's gauges
+    values, rules = thoughts(player)                                 # a learner in this process
+    values, rules = reported_thoughts(squad.health(number).gauges)   # a robot behind a link
 
-Both are cheap enough to call every frame.
+Both are cheap enough to call every frame. They give nothing before a robot's first decision, and
+so never anything for a keeper. A frozen model's values are each action's share of the vote.
 """
 
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 import numpy as np
 
 from fieldmouse.fwnn import FuzzyQ, qlambda
+from fieldmouse.fwnn.wavelets import GRADE_WORDS
 from fieldmouse.soccer import SKILLS, Player
 from fieldmouse.soccer.inputs import INPUTS
 
 from ..rules import SOCCER_TERMS, conditions, numbered_terms
 
+Thoughts = tuple[tuple[float, ...], tuple[str, ...]]
+NOTHING: Thoughts = ((), ())
 STRONGEST = 2
 UNTAUGHT = "nothing learned yet"
-Thoughts = tuple[tuple[float, ...], tuple[str, ...]]
+USUAL_TERMS = len(SOCCER_TERMS[0])
+UPPER = np.arange(2**INPUTS)[:, None] >> np.arange(INPUTS) & 1  # each way to pick among two terms
 
 
-@lru_cache(maxsize=4096)
-def rule_in_words(index: int, terms: int = len(SOCCER_TERMS[0])) -> str:
+def rule_in_words(index: int, terms: int = USUAL_TERMS) -> str:
     """The conditions of the rule at this place in a soccer model's table."""
-    if not 0 <= index < terms**INPUTS:
-        return f"rule {index}"
-    names = SOCCER_TERMS if terms == len(SOCCER_TERMS[0]) else numbered_terms(INPUTS, terms)
+    names = SOCCER_TERMS if terms == USUAL_TERMS else numbered_terms(INPUTS, terms)
     return f"If {', '.join(conditions(index, names))}"
 
 
-def thoughts(player: Player) -> Thoughts:
-    """The five values and the strongest rules behind its last decision. Empty before the first,
-    and so always for a keeper. A frozen model's values are each action's share of the vote."""
-    return _thoughts(player.net, player.net.buffers[4].tobytes() + player.net.buffers[3].tobytes())
+def _firing(places: Sequence[float] | np.ndarray, terms: int) -> tuple[np.ndarray, np.ndarray]:
+    """The rules that fire and their strengths, the strongest first. An input's place is its lower
+    term plus the upper one's share."""
+    lower, share = np.divmod(np.clip(places, 0, terms - 1), 1)
+    strengths = np.where(UPPER, share, 1 - share).prod(axis=1)
+    order = np.argsort(-strengths, kind="stable")[: np.count_nonzero(strengths)]
+    return (lower.astype(int) + UPPER[order]) @ terms ** np.arange(INPUTS), strengths[order]
+
+
+def reported_thoughts(gauges: Mapping[int, int], terms: int = USUAL_TERMS) -> Thoughts:
+    """From the readings of soccer/robot.py. The robot's table is not here, so neither are its
+    rules' conclusions."""
+    count = len(SKILLS) + INPUTS
+    readings = tuple(gauges[i] for i in range(count) if i in gauges)
+    return _reported(readings, terms) if len(readings) == count and any(readings) else NOTHING
 
 
 @lru_cache(maxsize=16)
-def _thoughts(net: FuzzyQ, _decision: bytes) -> Thoughts:
-    _, _, table, _, episode, _, firings, _ = net.buffers
-    count = net.terms**net.inputs
-    firing = firings[episode[qlambda._SPARE] :][: episode[qlambda.FIRING_WORDS]]
-    if not firing[2]:
-        return (), ()
-    # rulebase.py gives the layout. Where a rule has its own action, the pair's share is 0.
-    lower, share = (firing[2:-1:2] // 4 - 1) % count, firing[1] / 4096
-    rules = np.concatenate([lower, (lower + 1) % count])
-    strengths = np.outer((1 - share, share), firing[3::2] / 4096).ravel()
-    strongest = [i for i in np.argsort(-strengths, kind="stable")[:STRONGEST] if strengths[i]]
+def _reported(readings: tuple[int, ...], terms: int) -> Thoughts:
+    values = tuple(round(value_q8 / 256, 4) for value_q8 in readings[: len(SKILLS)])
+    rules, _ = _firing([place_q11 / 2048 for place_q11 in readings[len(SKILLS) :]], terms)
+    return values, tuple(rule_in_words(rule, terms) for rule in rules[:STRONGEST].tolist())
+
+
+def thoughts(player: Player) -> Thoughts:
+    net = player.net
+    stepping = bool(player.buffers[3][0]) and not net.frozen  # the first word of its pacing
+    return _thoughts(net, stepping, net.buffers[3].tobytes() + net.buffers[4].tobytes())
+
+
+@lru_cache(maxsize=16)
+def _thoughts(net: FuzzyQ, stepping: bool, _decision: bytes) -> Thoughts:
+    _, _, table, _, episode, grades, _, _ = net.buffers
+    # `step` marks the set of grades that it wrote as the last. `best` writes the other set.
+    newest = grades.reshape(2, INPUTS, GRADE_WORDS)[
+        int(bool(episode[qlambda._LAST_GRADES]) == stepping)
+    ]
+    if not newest.any():
+        return NOTHING
+    rules, strengths = _firing(newest[:, 0] + newest[:, 1] / 4096, net.terms)
+    strongest = rules[:STRONGEST]
     values = episode[: net.actions] / 2**20
     if net.frozen:
-        actions = [SKILLS[action] for action in table.view(np.uint8)[rules[strongest]]]
+        actions = [SKILLS[action] for action in table.view(np.uint8)[strongest]]
     else:
-        worths = table[:-1].reshape(net.actions, count)[:, rules]
-        actions = [SKILLS[q.argmax()] if q.any() else UNTAUGHT for q in worths.T[strongest]]
+        worths = table[:-1].reshape(net.actions, -1).T
+        actions = [SKILLS[q.argmax()] if q.any() else UNTAUGHT for q in worths[strongest]]
         if net.selection == "rule":  # which chooses without working out the values
-            values = worths @ strengths / 2**22
+            values = strengths @ worths[rules] / 2**22
     words = (
-        f"{rule_in_words(int(rule), net.terms)}: {action}"
-        for rule, action in zip(rules[strongest], actions, strict=True)
+        f"{rule_in_words(rule, net.terms)}: {action}"
+        for rule, action in zip(strongest.tolist(), actions, strict=True)
     )
     return tuple(values.round(4).tolist()), tuple(words)

@@ -9,7 +9,7 @@ function say(node, text) {
 }
 
 function makeView({ setup, sizes, skills, plotSeconds }) {
-  const cards = new Map();  // for each robot that we know more of than its place
+  const cards = new Map();  // for each robot that tells us of itself
   const key = (robot) => `${robot.team} ${robot.number}`;
   const find = (moment, name) => moment.robots.find((robot) => key(robot) === name);
   const each = (measure) => (moment) => [...cards.keys()].map((name) => measure(find(moment, name) ?? {}));
@@ -110,7 +110,7 @@ function makeView({ setup, sizes, skills, plotSeconds }) {
     say(element("phase"), (now.phase === "restart" && call) || now.phase);
     element("phase").dataset.phase = now.phase;
     for (const robot of now.robots) {
-      const known = robot.action ?? robot.link ?? robot.battery_mv ?? robot.values;
+      const known = robot.left_mm_s ?? robot.link ?? robot.battery_mv ?? robot.values;
       if (known != null && !cards.has(key(robot))) addCard(robot);
     }
     for (const [name, card] of cards) fillCard(card, find(now, name) ?? {});
@@ -121,7 +121,7 @@ function makeView({ setup, sizes, skills, plotSeconds }) {
   addEventListener("resize", () => now && (drawPitch(), drawPlots()));
   return {
     now: () => now,
-    // Fetches and shows the moment at a time, by default the latest.
+    // Fetches and shows the moment at a time, by default the latest. A replay gives the next's time.
     async update(until = Infinity) {
       if (now && until < now.time) samples = [];
       const after = samples.at(-1)?.time ?? -Infinity;
@@ -129,6 +129,7 @@ function makeView({ setup, sizes, skills, plotSeconds }) {
       if (answer.now && (answer.samples.length || JSON.stringify(answer.now) !== JSON.stringify(now))) {
         show(answer.now, answer.samples);
       }
+      return answer.next;
     },
   };
 }

@@ -1,0 +1,95 @@
+"""What the log and the live page cost a match. `bench_live.py LOG` feeds them a log's frames."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from itertools import islice
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import numpy as np
+from msgspec.structs import replace
+
+from fieldmouse_host.live.page import LivePage
+from fieldmouse_host.logs.moment import Moment, Setup, encode
+from fieldmouse_host.logs.reader import LogReader
+from fieldmouse_host.logs.recording import Recording
+from fieldmouse_host.logs.writer import FLUSH_S, LogFile, MatchLog
+
+HZ = 60
+WATCH = """
+import sys
+from playwright.sync_api import sync_playwright
+with sync_playwright() as playwright:
+    quiet = ["--disable-background-networking", "--disable-component-update"]
+    page = playwright.chromium.launch(executable_path=sys.argv[1], args=quiet).new_page()
+    page.goto(sys.argv[2])
+    print(flush=True)
+    sys.stdin.read()
+"""
+
+
+def resident_mb() -> float:
+    return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
+
+
+def in_real_time(setup: Setup, moments: list[Moment], path: Path) -> None:
+    """With Chromium watching, and a second client that asks and never reads."""
+    with LivePage(setup) as page, MatchLog(path, setup) as log:
+        url = urlsplit(page.url)
+        command = [sys.executable, "-c", WATCH, str(shutil.which("chromium")), page.url]
+        with (
+            subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as browser,
+            socket.create_connection(("127.0.0.1", url.port)) as stalled,
+        ):
+            assert browser.stdout
+            browser.stdout.readline()
+            request = f"GET {url.path}view HTTP/1.1\r\nHost: {url.netloc}\r\n\r\n".encode()
+            calls_s, started, cpu_s = [], time.perf_counter(), time.process_time()
+            for frame, moment in enumerate(moments):
+                time.sleep(max(0, started + frame / HZ - time.perf_counter()))
+                if frame == len(moments) // 2:
+                    stalled.sendall(200 * request)
+                before = time.perf_counter()
+                page.orders()
+                log.write(moment)
+                page.publish(moment)
+                calls_s.append(time.perf_counter() - before)
+            share = (time.process_time() - cpu_s) / (time.perf_counter() - started)
+    median, p99, most = 1e6 * np.percentile(calls_s, (50, 99, 100))
+    print(f"In the loop, a frame: median {median:.0f} us, 99% {p99:.0f} us, most {most:.0f} us")
+    print(f"All threads together: {share:.1%} of a core")
+
+
+def an_hour(setup: Setup, moments: list[Moment], path: Path) -> None:
+    """As fast as it will go, in chunks of the size that real time gives."""
+    resident = []
+    with LivePage(setup) as page, LogFile(path, setup) as file:
+        for frame in range(1, 3600 * HZ + 1):
+            moment = replace(moments[frame % len(moments)], time=frame / HZ)
+            file.add(frame * 10**9 // HZ, encode(moment))
+            page.publish(moment)
+            if frame % (FLUSH_S * HZ) == 0:
+                file.flush()
+            if frame % (600 * HZ) == 0:
+                resident.append(f"{resident_mb():.1f}")
+    print(f"Memory every ten minutes: {', '.join(resident)} MB")
+    print(f"An hour's log: {path.stat().st_size / 1e6:.0f} MB")
+    cpu_s, before_mb = time.process_time(), resident_mb()
+    recording = Recording(LogReader(path))
+    print(
+        f"Opening its {len(recording.times)} frames: {time.process_time() - cpu_s:.1f} s of CPU, "
+        f"{resident_mb() - before_mb:.0f} MB"
+    )
+
+
+if __name__ == "__main__":
+    source = LogReader(Path(sys.argv[1]))
+    minute = [entry.moment for entry in islice(source.entries(), 60 * HZ)]
+    with tempfile.TemporaryDirectory() as folder:
+        in_real_time(source.setup, minute, Path(folder, "minute.mcap"))
+        an_hour(source.setup, minute, Path(folder, "hour.mcap"))
