@@ -1,0 +1,143 @@
+"""Whole matches through pixels and emulated robots: the score, the latency, and the memory.
+
+    python tools/bench_match.py team.fm [score] [latency] [memory]
+
+Linux only. The first takes about ten minutes, the second two, and the third half an hour.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+from unittest.mock import patch
+
+import numpy as np
+import serial
+
+from fieldmouse.fwnn import FuzzyQ
+from fieldmouse.soccer.robot import LAYOUTS
+from fieldmouse_host import matchplay
+from fieldmouse_host.control.authority import Authority
+from fieldmouse_host.control.pacing import PERIOD_S, live_frames, recorded_frames
+from fieldmouse_host.control.pitches import WatchedPitch
+from fieldmouse_host.control.referees import Referee
+from fieldmouse_host.control.rendered import rendering_camera
+from fieldmouse_host.control.simulated import SimulatedTable
+from fieldmouse_host.control.tracker import Tracker
+from fieldmouse_host.fleet import Fleet
+from fieldmouse_host.live.page import LivePage
+from fieldmouse_host.logs.moment import Moment, Setup
+from fieldmouse_host.logs.writer import MatchLog
+from fieldmouse_host.sighting import Sighting
+from fieldmouse_sim.copies import own_copies
+from fieldmouse_sim.soccer.briefing import pitch_words
+from fieldmouse_sim.soccer.leagues import LEAGUES
+from fieldmouse_sim.soccer.match import Match
+
+COLOURS = ("blue", "yellow")
+SEED = 100
+# Asks for the page's data as a browser does.
+VIEWER = """
+import json, sys, time, urllib.request
+fetch, after = urllib.request.build_opener(urllib.request.ProxyHandler({})).open, 0
+while not time.sleep(0.05):
+    after = (json.load(fetch(f"{sys.argv[1]}view?after={after}"))["now"] or {"time": 0})["time"]
+"""
+
+
+def score(model: Path, folder: Path) -> None:
+    command = [Path(sys.executable).with_name("fieldmouse"), "match", model.resolve(), "--json"]
+    command += ["--vision", "rendered://", "--robots", "arm://", "--seed", str(SEED)]
+    facts = json.loads(subprocess.check_output(command, cwd=folder))
+    print(
+        "The referee has {goals_for} to {goals_against}, and the simulator {simulator_goals_for} "
+        "to {simulator_goals_against}, after {frames} frames with {missed_reports} reports missed. "
+        "The delay of 4 frames was measured as {delay_frames}.".format(**facts)
+    )
+
+
+def _paced(sightings: Iterator[Sighting]) -> Iterator[Sighting]:
+    due = time.monotonic()
+    for sighting in sightings:
+        yield sighting
+        due = max(due + PERIOD_S, time.monotonic())
+        time.sleep(max(0, due - time.monotonic()))
+
+
+def _play(
+    model: Path,
+    folder: Path,
+    minutes: float,
+    live: bool,
+    watch: Callable[[Moment, WatchedPitch], None],
+) -> None:
+    """Five a side, with the log being written and the page being watched."""
+    league = replace(LEAGUES["mirosot"], half_s=30 * minutes)
+    setup, match = Setup(league, model.name, "fixed"), Match(league, (None, None), SEED)
+    table = SimulatedTable(match, "fixed", SEED)
+    table.live = live
+    sightings = table.sightings(rendering_camera("mirosot", COLOURS, SEED))
+    frames = live_frames(_paced(sightings)) if live else recorded_frames(sightings)
+    pitch = WatchedPitch(match, frames, Tracker(league, COLOURS, (range(5), None)), table)
+    nets = own_copies(FuzzyQ.load(model), league.robots, SEED)
+    with ExitStack() as stack:
+        fleet = Fleet(["arm://"], True, False, None)
+        squad = stack.enter_context(fleet.running(nets, LAYOUTS, pitch_words(league)))
+        log = stack.enter_context(MatchLog(folder / "match.mcap", setup))
+        page = stack.enter_context(LivePage(setup))
+        viewer = stack.enter_context(subprocess.Popen([sys.executable, "-c", VIEWER, page.url]))
+        stack.callback(viewer.kill)
+        audience = (log.write, page.publish, lambda moment: watch(moment, pitch))
+        authority = Authority(pitch, Referee(pitch))
+        matchplay.play(match, matchplay.Record(), squad, authority=authority, audience=audience)
+    print(f"The referee has {authority.goals}, and the simulator {table.goals}.")
+
+
+def latency(model: Path, folder: Path) -> None:
+    """From a frame's being ready for the detector to the first write on a serial port."""
+    writes: list[float] = []
+    spans_ms: list[float] = []
+    write = serial.Serial.write
+
+    def timed_write(port: serial.Serial, data: bytes) -> int | None:
+        writes.append(time.monotonic())
+        return write(port, data)
+
+    def watch(moment: Moment, pitch: WatchedPitch) -> None:
+        if pitch.arrived and moment.clock > 1:
+            spans_ms.append(1000 * (min(at for at in writes if at > pitch.arrived) - pitch.arrived))
+        writes.clear()
+
+    with patch.object(serial.Serial, "write", timed_write):
+        _play(model, folder, 2, True, watch)
+    median, p99, most = np.percentile(spans_ms, (50, 99, 100))
+    print(
+        f"Frame to serial write, over {len(spans_ms)} frames: median {median:.2f} ms, 99th "
+        f"percentile {p99:.2f} ms, most {most:.1f} ms. Load average {os.getloadavg()[0]:.1f}."
+    )
+
+
+def memory(model: Path, folder: Path) -> None:
+    resident_mb: dict[int, float] = {}
+
+    def watch(moment: Moment, _: WatchedPitch) -> None:
+        if (minute := int(moment.clock // 60)) not in resident_mb:
+            pages = int(Path("/proc/self/statm").read_text().split()[1])
+            resident_mb[minute] = pages * os.sysconf("SC_PAGE_SIZE") / 1e6
+
+    _play(model, folder, 60, False, watch)
+    for minute in (1, 5, *range(10, 61, 10)):
+        print(f"After {minute} simulated minutes, {resident_mb[minute]:.1f} MB are resident.")
+
+
+if __name__ == "__main__":
+    benchmarks = {bench.__name__: bench for bench in (score, latency, memory)}
+    for name in sys.argv[2:] or benchmarks:
+        with tempfile.TemporaryDirectory() as scratch:
+            benchmarks[name](Path(sys.argv[1]), Path(scratch))
