@@ -92,7 +92,7 @@ def match(
         _watching("Serve the page, and wait there for Start. By default if vision is live."),
     ] = None,
     port: Annotated[int | None, _watching("By default a free one.", min=0, max=65535)] = None,
-    browser: Annotated[bool | None, _watching("Whether to open the page. By default, yes.")] = None,
+    browser: Annotated[bool | None, _watching("Whether to open the page. Not with --json.")] = None,
     seed: Seed = 0,
     as_json: Json = False,
 ) -> None:

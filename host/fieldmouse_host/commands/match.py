@@ -46,10 +46,13 @@ def play_match(
     as_json: bool,
     against: str | None = None,
     league: str | None = None,
-    minutes: float = 10,
+    minutes: float | None = None,
 ) -> None:
     if team and fleet.on_boards:
         raise UserError("Robots on a serial port play the models that they hold. Name no team.")
+    if minutes and venue.referee:
+        raise UserError("The league's referee keeps the time. Leave out --minutes.")
+    minutes = minutes or 10
     opponents = against or ("fixed" if venue.is_ours else None)
     ours = read_side(team) if team else untrained(Plan())
     theirs = [read_side(opponents)] if opponents else []
@@ -82,7 +85,7 @@ def play_match(
         print(f"Recording to {log.path}", file=sys.stderr)
         if page:
             print(f"Watch and control the match at {page.url}", file=sys.stderr)
-            if watching.browser:
+            if watching.browser and not as_json:  # a browser may write to standard output
                 webbrowser.open(page.url)
         bar = stack.enter_context(progress())
         clock = bar.add_task("Playing", total=None if venue.referee else round(60 * minutes))
@@ -93,7 +96,11 @@ def play_match(
 
         audience = [log.write, page.publish] if page else [log.write]
         real_time = fleet.real_time or live
-        matchplay.play(match, record, squad, real_time, show_clock, authority, audience)
+        try:
+            matchplay.play(match, record, squad, real_time, show_clock, authority, audience)
+        except KeyboardInterrupt:
+            if not venue.is_live:  # a live match may have no other way to end
+                raise
         show_clock()
 
     goals_for, goals_against = authority.goals
@@ -118,5 +125,5 @@ def play_match(
         if facts["malformed"]:
             lines.append(f"{facts['malformed']} malformed packets were ignored.")
         if not facts["full_time"]:
-            lines.append("Vision ended before full time.")
+            lines.append("The match ended before full time.")
     show(as_json, facts, *lines)

@@ -11,6 +11,7 @@ from ..sighting import SeenRobot, Sighting, Team
 from .messages import CLASSES, Malformed, finite, parse
 
 SAME_FIELD_M = 0.3
+SHORTEST_GAP_S = 0.004  # a step that grows by less is no clock, or not in this dialect's unit
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,8 @@ class States:
 
     def __init__(self, dialect: Dialect, league: League | None) -> None:
         self._dialect, self._league = dialect, league
-        self._step = self._steps = 0
+        self._step = 0
+        self._time = self._received = 0.0
 
     def take(self, packet: bytes, received: float, arrived: float) -> list[Sighting]:
         environment = parse("firasim.Environment", packet)
@@ -54,9 +56,11 @@ class States:
                 f"The simulator's field is {length:.2f} m long, and this league's is "
                 f"{2 * self._league.half_length:.2f} m. Choose the other with --league."
             )
-        self._steps += (environment.step - self._step) % self._dialect.step_modulus
-        self._step = environment.step
-        return [Sighting(self._steps * self._dialect.step_s or received, arrived, balls, robots)]
+        steps = (environment.step - self._step) % self._dialect.step_modulus
+        gap_s = steps * self._dialect.step_s
+        self._time += gap_s if gap_s >= SHORTEST_GAP_S else received - self._received
+        self._step, self._received = environment.step, received
+        return [Sighting(self._time, arrived, balls, robots)]
 
 
 def wheels_packet(dialect: Dialect, team: Team, wheels: Mapping[int, tuple[float, float]]) -> bytes:

@@ -169,4 +169,5 @@ def test_our_referee_places_the_ball_in_travesim_and_ctrl_c_stops_both_teams(sim
     simulator.run(lambda: simulator.host.poll() is not None)
     simulator.listen()
     assert not simulator.driven
+    assert not json.loads(simulator.host.stdout.read())["full_time"]
     assert (simulator.colours, set(simulator.placed)) == ({False, True}, {simulator.replacer})

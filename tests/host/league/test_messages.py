@@ -86,6 +86,12 @@ def test_travesims_clock_runs_on_past_its_sixteen_bits():
     assert times == pytest.approx([655.34, 655.35, 655.36, 655.37])
 
 
+def test_a_step_that_only_counts_frames_is_not_taken_for_milliseconds():
+    states = firasim.States(FIRASIM, None)
+    times = [states.take(state(step), step / 50, 0)[0].time for step in (1, 2, 3)]
+    assert times == pytest.approx([0.02, 0.04, 0.06])
+
+
 def test_a_simulator_with_the_other_leagues_field_is_refused():
     packet = state(field={"width": 1.8, "length": 2.2})
     assert firasim.States(FIRASIM, LEAGUES["mirosot"]).take(packet, 0, 0)
