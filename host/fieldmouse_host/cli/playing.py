@@ -71,7 +71,8 @@ def match(
         Path | None, _venue("For a camera or a video. By default calibration.toml.")
     ] = None,
     referee: Annotated[
-        str | None, _venue("vssreferee://HOST:PORT?placement=PORT. By default our own.")
+        str | None,
+        _venue("vssreferee://HOST:PORT, and ?placement=PORT to answer it. By default our own."),
     ] = None,
     colour: Annotated[
         Literal["blue", "yellow"] | None, _venue("Ours. By default blue.", "--colour", "--color")
