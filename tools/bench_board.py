@@ -24,7 +24,6 @@ from fieldmouse_sim.floats import ternary
 from fieldmouse_sim.navigation import training
 from fieldmouse_sim.navigation.episode import Episode
 from fieldmouse_sim.navigation.maps import generate
-from fieldmouse_sim.soccer import game
 from fieldmouse_sim.soccer.briefing import pitch_words
 from fieldmouse_sim.soccer.leagues import LEAGUES
 from fieldmouse_sim.soccer.match import Match

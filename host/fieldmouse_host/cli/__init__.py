@@ -5,7 +5,7 @@ import sys
 import typer
 
 from ..errors import UserError
-from . import learning, playing, watching
+from . import learning, playing, seeing, watching
 
 app = typer.Typer(
     help="Reinforcement learning that runs on small robots' microcontrollers.",
@@ -13,7 +13,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for group in (learning, playing, watching):
+for group in (learning, playing, seeing, watching):
     app.add_typer(group.app)
 
 

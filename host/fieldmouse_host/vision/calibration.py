@@ -16,44 +16,52 @@ from ..sighting import Team
 from ..tomlfile import Table, read_toml, suggestion
 from . import field
 from .colours import Rgb, alike, is_colourful, sample, whitest
+from .fixtures import find_fixtures
 from .layout import BALL, INKS, Layout, read_layout
 from .lens import Lens
 
 COLOURS = tuple(name for name in INKS if name != "black")
 TEAMS: tuple[Team, Team] = ("blue", "yellow")
-MAX_SIDE = 4096
+MIN_SIDE, MAX_SIDE = 64, 4096
+LOWEST_M, HIGHEST_M = 0.5, 10
+MAX_SAMPLES = 16
 MAX_MISFIT_M = 0.03
 MAX_STRETCH = 1.25
 MIN_ROBOT_PIXELS = 10
 
 Coordinate = Annotated[float, Field(ge=-MAX_SIDE, le=2 * MAX_SIDE)]
 Pixel = tuple[Coordinate, Coordinate]
-Side = Annotated[int, Field(ge=64, le=MAX_SIDE)]
+Side = Annotated[int, Field(ge=MIN_SIDE, le=MAX_SIDE)]
+Index = Annotated[int, Field(ge=0, le=MAX_SIDE)]
 Level = Annotated[int, Field(ge=0, le=255)]
 Lit = Annotated[int, Field(ge=1, le=255)]
 
 
 class Settings(Table):
-    """The file. Its user gives all but `size`, `white` and `colours`, which are measured."""
+    """The file. Its user gives all but `size`, `white`, `fixtures` and `colours`."""
 
     version: Literal[1] = 1
-    league: str = "mirosot"
-    camera_height: Annotated[float, Field(ge=0.5, le=10)]
+    league: str
+    camera_height: Annotated[float, Field(ge=LOWEST_M, le=HIGHEST_M)]
     robot_height: Annotated[float, Field(ge=0, le=0.2)] = 0.075
     size: tuple[Side, Side] | None = None
-    white: tuple[Lit, Lit, Lit] = (255, 255, 255)
+    white: tuple[Lit, Lit, Lit] | None = None
+    fixtures: list[tuple[Index, Index]] | None = None
     layouts: dict[Team, str] = Field(default_factory=dict)
     landmarks: dict[str, Pixel] = Field(default_factory=dict)
-    samples: dict[str, Annotated[list[Pixel], Field(max_length=16)]] = Field(default_factory=dict)
+    samples: dict[str, Annotated[list[Pixel], Field(max_length=MAX_SAMPLES)]] = Field(
+        default_factory=dict
+    )
     colours: dict[
-        str, Annotated[list[tuple[Level, Level, Level]], Field(min_length=1, max_length=16)]
+        str,
+        Annotated[list[tuple[Level, Level, Level]], Field(min_length=1, max_length=MAX_SAMPLES)],
     ] = Field(default_factory=dict)
 
     @model_validator(mode="after")
     def _known_names(self) -> Self:
         for kind, names, known in (
             ("league", [self.league], LEAGUES),
-            ("landmark", self.landmarks, field.landmarks(LEAGUES["mirosot"])),
+            ("landmark", self.landmarks, field.LANDMARKS),
             ("colour", [*self.samples, *self.colours], COLOURS),
         ):
             for name in names:
@@ -66,6 +74,7 @@ class Settings(Table):
 class Calibration:
     settings: Settings
     size: tuple[int, int]
+    white: Rgb
     lens: Lens
     layouts: dict[Team, Layout]  # of the teams whose patches are known
 
@@ -141,7 +150,8 @@ def field_mask(settings: Settings, size: tuple[int, int], lens: Lens) -> np.ndar
 def measured(settings: Settings, frame: np.ndarray) -> Settings:
     """With the frame's size, its light, and its colours at the sampled pixels."""
     size = width, height = frame_size(frame)
-    on_field = frame[field_mask(settings, size, fit_lens(settings, size)) > 0]
+    mask = field_mask(settings, size, fit_lens(settings, size))
+    on_field = frame[mask > 0]
     if not len(on_field):
         raise UserError(f"The corners are outside the picture, which is {width}x{height}.")
     white = whitest(on_field)
@@ -159,21 +169,23 @@ def measured(settings: Settings, frame: np.ndarray) -> Settings:
         for name, pixels in settings.samples.items()
         if pixels
     }
-    return settings.model_copy(update={"size": size, "white": white, "colours": colours})
+    found = {"white": white, "fixtures": find_fixtures(frame, mask), "colours": colours}
+    return settings.model_copy(update={"size": size} | found)
 
 
 def calibrated(settings: Settings, folder: Path = Path()) -> Calibration:
     """`folder` is where the user's own layout files are looked for."""
-    colours = settings.colours
-    if not (settings.size and colours):
+    size, white, colours = settings.size, settings.white, settings.colours
+    if not (size and white and colours):
         raise UserError(
-            "No colour has been measured. Mark a sample of each, with `fieldmouse calibrate`."
+            "The colours have not been measured. Mark a sample of each, and run `fieldmouse "
+            "calibrate` (with --no-window, if the samples are in the file)."
         )
     for name, rgbs in colours.items():
-        if not all(is_colourful(rgb, settings.white) for rgb in rgbs):
+        if not all(is_colourful(rgb, white) for rgb in rgbs):
             raise UserError(f"One of the colours for {name} is black, grey or white.")
     for one, other in combinations(colours, 2):
-        if any(alike(*pair, settings.white) for pair in product(colours[one], colours[other])):
+        if any(alike(*pair, white) for pair in product(colours[one], colours[other])):
             raise UserError(
                 f"The samples of {one} and {other} look the same. Mark them again, or shorten "
                 "the camera's exposure."
@@ -181,7 +193,14 @@ def calibrated(settings: Settings, folder: Path = Path()) -> Calibration:
     layouts: dict[Team, Layout] = {
         team: read_layout(name, folder) for team, name in settings.layouts.items()
     }
-    return Calibration(settings, settings.size, fit_lens(settings, settings.size), layouts)
+    return Calibration(settings, size, white, fit_lens(settings, size), layouts)
+
+
+def wanted_colours(settings: Settings, folder: Path) -> list[str]:
+    """The ball's, the teams', and those of the known layouts."""
+    layouts = [read_layout(name, folder) for name in settings.layouts.values()]
+    paints = {paint for layout in layouts for paints in layout.ids.values() for paint in paints}
+    return [BALL, *TEAMS, *(name for name in COLOURS if name in paints)]
 
 
 def gaps(calibration: Calibration) -> list[str]:
@@ -200,7 +219,7 @@ def read_calibration(path: Path) -> Calibration:
     if not path.is_file():
         raise UserError(
             f"There is no calibration {path}. Make one with `fieldmouse calibrate --source "
-            "SOURCE --camera-height METRES`, or name yours with --calibration."
+            "SOURCE --league LEAGUE --camera-height METRES`, or name yours with --calibration."
         )
     settings = read_toml(path, Settings)
     try:

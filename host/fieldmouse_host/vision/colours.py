@@ -20,6 +20,7 @@ LABELS = {name: 3 + index for index, name in enumerate(INKS)} | {"black": PLAIN}
 LEVELS = 64  # of each channel, in the table
 HUE_RANGE = np.radians(24)
 FAINTEST = 0.42  # of a sample's chroma: about half of the pixel is that colour
+GLARES = (0, 50, 100)
 MIN_CHROMA = 24
 MIN_SATURATION = 0.22
 
@@ -58,25 +59,34 @@ def whitest(pixels: np.ndarray) -> Rgb:
     return red, green, blue
 
 
+def _under_glare(rgb: Rgb, white: Rgb) -> np.ndarray:
+    """A colour as sampled, and in more and more glare. Its brightest channel saturates first,
+    which does change the hue: orange turns towards yellow."""
+    return np.minimum(255, np.array(rgb) + np.outer(GLARES, white) / np.mean(white))
+
+
 def label_table(samples: Mapping[str, Sequence[Rgb]], white: Rgb) -> np.ndarray:
     """Labels, by red, green and blue."""
     levels = (np.arange(LEVELS) + 0.5) * 256 / LEVELS
     chroma, grey = _split(np.stack(np.meshgrid(levels, levels, levels, indexing="ij"), -1), white)
     colourful = _colourful(chroma, grey)
-    chroma, grey = chroma[colourful], grey[colourful]
-    labels = np.full(len(chroma), PLAIN, np.uint8)
-    least = np.full(len(chroma), np.inf)
+    hue, strength, grey = np.angle(chroma[colourful]), abs(chroma[colourful]), grey[colourful]
+    labels = np.full(len(hue), PLAIN, np.uint8)
+    least = np.full(len(hue), np.inf)
     strengths = []
     for name, colours in samples.items():
-        for own_chroma, own_grey in zip(*_split(np.array(colours), white), strict=True):
-            turn, share = abs(np.angle(chroma / own_chroma)), abs(chroma / own_chroma)
-            whiter = (grey - share * own_grey) / 255
-            cost = (2 * turn / HUE_RANGE) ** 2 + np.log(share) ** 2 + (whiter / 0.35) ** 2
-            nearer = (turn < HUE_RANGE) & (cost < least)
-            least[nearer] = cost[nearer]
-            labels[nearer] = np.where(share[nearer] >= FAINTEST, LABELS[name], PLAIN)
-            strengths.append(abs(own_chroma))
-    labels[(labels == PLAIN) & (abs(chroma) >= FAINTEST * np.mean(strengths))] = STRANGE
+        for rgb in colours:
+            strengths.append(abs(_split(np.array(rgb), white)[0]))
+            for look in _under_glare(rgb, white):
+                own_chroma, own_grey = _split(look, white)
+                turn = abs((hue - np.angle(own_chroma) + np.pi) % (2 * np.pi) - np.pi)
+                share = strength / max(abs(own_chroma), 1)
+                whiter = (grey - share * own_grey) / 255
+                cost = (2 * turn / HUE_RANGE) ** 2 + np.log(share) ** 2 + (whiter / 0.25) ** 2
+                nearer = (turn < HUE_RANGE) & (cost < least)
+                least[nearer] = cost[nearer]
+                labels[nearer] = np.where(share[nearer] >= FAINTEST, LABELS[name], PLAIN)
+    labels[(labels == PLAIN) & (strength >= FAINTEST * np.mean(strengths))] = STRANGE
     table = np.full(colourful.shape, PLAIN, np.uint8)
     table[colourful] = labels
     return table

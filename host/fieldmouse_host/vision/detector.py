@@ -26,6 +26,8 @@ from .squares import MIN_TEAM_M2, find_square
 BODY = ROBOT_HALF_M * np.array([(1, 1), (-1, 1), (-1, -1), (1, -1)])
 MAX_TEAM_M2 = 5 * (2 * ROBOT_HALF_M) ** 2  # a whole team in a huddle, and all of one colour
 MAX_TEAM_LENGTH_M = 0.5
+NEIGHBOURS_M = 0.11
+MAX_ROBOTS = 16  # of a team
 MAX_BALLS = 4
 
 Found = tuple[Team, Match]
@@ -37,7 +39,7 @@ class Detector:
         settings, lens = calibration.settings, calibration.lens
         self._calibration = calibration
         self._mask = field_mask(settings, calibration.size, lens)
-        self._table = label_table(settings.colours, settings.white)
+        self._table = label_table(settings.colours, calibration.white)
         self._wanted = np.isin(np.arange(256), [LABELS[name] for name in (*TEAMS, BALL)])
         self._labels = np.empty_like(self._mask)
         self._pixels = np.empty((self._mask.size, 2), np.int32)
@@ -102,26 +104,36 @@ class Detector:
     def _robots(
         self, team: Team, blobs: list[Blob], find: Callable[[Blob], Match | None]
     ) -> list[Found]:
-        found: list[Found] = []
-        for blob in blobs:
-            if blob.label != LABELS[team]:
-                continue
+        """Takes the clearest robot first. Where robots touch, the halves of two can look like
+        one, but that has more colour round it than the outermost real one."""
+
+        def attempt(blob: Blob) -> Match | None:
             blob.measure(self._labels)
-            area = MAX_TEAM_M2
-            while MIN_TEAM_M2 <= blob.area < area and blob.length < MAX_TEAM_LENGTH_M:
-                if not (match := find(blob)):
-                    break
-                found.append((team, match))
-                corners = match.pixel + BODY @ (blob.axes @ rotation(match.heading)).T
-                cv2.fillConvexPoly(self._labels, (16 * corners).astype(np.int32), TAKEN, shift=4)
-                area = blob.area
-                blob.measure(self._labels)
+            fits = MIN_TEAM_M2 <= blob.area < MAX_TEAM_M2 and blob.length < MAX_TEAM_LENGTH_M
+            return find(blob) if fits else None
+
+        own = [blob for blob in blobs if blob.label == LABELS[team]]
+        waiting = [(match, blob) for blob in own if (match := attempt(blob))]
+        found: list[Found] = []
+        while waiting and len(found) < MAX_ROBOTS:
+            waiting.sort(key=lambda one: one[0].score)
+            taken, blob = waiting.pop()
+            found.append((team, taken))
+            corners = taken.pixel + BODY @ (blob.axes @ rotation(taken.heading)).T
+            cv2.fillConvexPoly(self._labels, (16 * corners).astype(np.int32), TAKEN, shift=4)
+            near = NEIGHBOURS_M / blob.pixel_m
+            again = [
+                (attempt(other) if math.dist(match.pixel, taken.pixel) < near else match, other)
+                for match, other in waiting
+            ]
+            again.append((attempt(blob), blob))
+            waiting = [(match, other) for match, other in again if match]
         return found
 
     def _placed(self, found: list[Found]) -> tuple[SeenRobot, ...]:
         """Where two robots show one id, the clearer keeps it."""
         calibration = self._calibration
-        found.sort(key=lambda one: -one[1].agreement)
+        found.sort(key=lambda one: -one[1].score)
         pixels = np.array([match.pixel for _, match in found]).reshape(-1, 2)
         places = calibration.lens.places(pixels, calibration.settings.robot_height).tolist()
         robots: list[SeenRobot] = []

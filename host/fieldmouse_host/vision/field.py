@@ -5,19 +5,23 @@ import numpy as np
 from fieldmouse_sim.soccer.leagues import League
 
 CORNERS = ("top_left", "top_right", "bottom_right", "bottom_left")
+LANDMARKS = (
+    *CORNERS,
+    "halfway_top",
+    "right_post_top",
+    "right_post_bottom",
+    "halfway_bottom",
+    "left_post_bottom",
+    "left_post_top",
+)
 
 
 def landmarks(league: League) -> dict[str, tuple[float, float]]:
-    """The points on the floor that a user can mark, the corners first."""
+    """The points on the floor that a user can mark."""
     x, y, post = league.half_length, league.half_width, league.goal_half_width
-    return dict(zip(CORNERS, [(-x, y), (x, y), (x, -y), (-x, -y)], strict=True)) | {
-        "halfway_top": (0, y),
-        "right_post_top": (x, post),
-        "right_post_bottom": (x, -post),
-        "halfway_bottom": (0, -y),
-        "left_post_bottom": (-x, -post),
-        "left_post_top": (-x, post),
-    }
+    corners = [(-x, y), (x, y), (x, -y), (-x, -y)]
+    others = [(0, y), (x, post), (x, -post), (0, -y), (-x, -post), (-x, post)]
+    return dict(zip(LANDMARKS, corners + others, strict=True))
 
 
 def outline(league: League, margin: float = 0.0) -> np.ndarray:

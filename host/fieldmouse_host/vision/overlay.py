@@ -3,25 +3,39 @@
 import cv2
 import numpy as np
 
-from fieldmouse_sim.soccer.leagues import BALL_RADIUS_M, ROBOT_HALF_M
+from fieldmouse_sim.soccer.leagues import BALL_RADIUS_M, LEAGUES, ROBOT_HALF_M
 
 from ..sighting import Sighting
 from . import field
-from .calibration import Calibration
+from .calibration import TEAMS, Settings, fit_lens, frame_size
 from .detector import BODY
 from .patches import rotation
 
 LINES, FOUND = (120, 255, 120), (255, 255, 255)
 ZOOM = 2
+NOTHING = Sighting(0, 0, (), ())
 
 
-def annotated(frame: np.ndarray, calibration: Calibration, sighting: Sighting) -> np.ndarray:
+def summary(sighting: Sighting) -> str:
+    found = ["the ball" if sighting.balls else "no ball"]
+    if others := len(sighting.balls[1:]):
+        found[0] += f" and {others} like it"
+    for team in TEAMS:
+        ids = [
+            "?" if one.id is None else str(one.id) for one in sighting.robots if one.team == team
+        ]
+        found.append(f"{len(ids)} {team}" + (f" ({' '.join(ids)})" if set(ids) - {"?"} else ""))
+    return f"Found {', '.join(found)}."
+
+
+def annotated(frame: np.ndarray, settings: Settings, sighting: Sighting = NOTHING) -> np.ndarray:
     """ZOOM times the frame's size."""
     picture = cv2.resize(frame, None, fx=ZOOM, fy=ZOOM)
-    height = calibration.settings.robot_height
+    lens, league = fit_lens(settings, frame_size(frame)), LEAGUES[settings.league]
+    height = settings.robot_height
 
     def draw(path: np.ndarray, height: float, bgr: tuple[int, int, int]) -> np.ndarray:
-        pixels = ZOOM * (calibration.lens.pixels(field.subdivided(path), height) + 0.5) - 0.5
+        pixels = ZOOM * (lens.pixels(field.subdivided(path), height) + 0.5) - 0.5
         cv2.polylines(picture, [(16 * pixels).astype(np.int32)], False, bgr, 1, cv2.LINE_AA, 4)
         return pixels
 
@@ -29,7 +43,7 @@ def annotated(frame: np.ndarray, calibration: Calibration, sighting: Sighting) -
         corner = int(around[:, 0].min()), int(around[:, 1].min()) - 5
         cv2.putText(picture, words, corner, cv2.FONT_HERSHEY_SIMPLEX, 0.5, FOUND, 1, cv2.LINE_AA)
 
-    for path in (field.outline(calibration.league), *field.markings(calibration.league)):
+    for path in (field.outline(league), *field.markings(league)):
         draw(path, 0, LINES)
     nose = np.array([(ROBOT_HALF_M, 0)])
     shape = np.vstack([(0, 0), 1.6 * nose, nose, BODY, nose])

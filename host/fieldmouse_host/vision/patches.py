@@ -14,7 +14,7 @@ from numba import njit
 
 from ..sighting import Team
 from .blobs import Blob
-from .colours import LABELS
+from .colours import LABELS, PLAIN, TAKEN
 from .layout import HALF_PATCH_MM, Layout, grid
 
 TURNS = np.linspace(-np.pi, np.pi, 24, endpoint=False)
@@ -23,11 +23,13 @@ FIT_POINTS = 19  # along each side
 EDGE_MM = 3  # a pixel nearer than this to a region's edge says little of its colour
 ANCHOR_GAP_M = 0.008
 MIN_AGREEMENT = 0.55  # of the worst region's pixels
-SURE_AGREEMENT = 0.8
+SURE_SCORE = 0.8
+CROWDING = 0.6  # what it costs a match to have colour all round it
+SURROUND = np.array([point for point in grid(0.054, 6) if abs(point).max() > 0.04])
 
 
 class Match(NamedTuple):
-    agreement: float
+    score: float
     id: int | None
     pixel: np.ndarray
     heading: float
@@ -42,15 +44,17 @@ def _search(
     probes: np.ndarray,
     regions: np.ndarray,
     codes: np.ndarray,
-) -> tuple[float, int, int, float]:
-    """The best anchor, turn and code, after the share of its worst region that agrees."""
+) -> tuple[float, float, int, int, float]:
+    """The best match's score, the share of its worst region that agrees, and its anchor, code and
+    turn. The last region is the patch's surround."""
     height, width = labels.shape
     offsets = np.empty_like(probes)
-    votes = np.empty((codes.shape[1], 16))
-    weights = np.zeros(codes.shape[1])
+    count = codes.shape[1]
+    votes = np.empty((count + 1, 16))
+    weights = np.zeros(count + 1)
     for region in regions:
         weights[region] += 1
-    best, result = -1.0, (0.0, 0, 0, 0.0)
+    best = (-1.0, 0.0, 0, 0, 0.0)
     for turn in turns:
         cos, sin = math.cos(turn), math.sin(turn)
         for probe in range(len(probes)):
@@ -65,14 +69,16 @@ def _search(
                 y = int(anchors[anchor, 1] + offsets[probe, 1])
                 if 0 <= x < width and 0 <= y < height:
                     votes[regions[probe], labels[y, x]] += 1
+            crowded = 1 - (votes[count, PLAIN] + votes[count, TAKEN]) / weights[count]
             for code in range(len(codes)):
                 total, worst = 0.0, 1.0
-                for region in range(len(weights)):
+                for region in range(count):
                     share = votes[region, codes[code, region]] / weights[region]
                     total, worst = total + share, min(worst, share)
-                if total + worst > best:
-                    best, result = total + worst, (worst, anchor, code, turn)
-    return result
+                score = (total + worst) / (count + 1) - CROWDING * crowded
+                if score > best[0]:
+                    best = (score, worst, anchor, code, turn)
+    return best
 
 
 @njit(cache=True, nogil=True, fastmath=True)
@@ -166,8 +172,9 @@ class PatchFinder:
             inside = np.pad((shown == region).reshape(80, 80).astype(np.uint8), 1)
             depth = cv2.distanceTransform(inside, cv2.DIST_L2, 3)[1:-1, 1:-1].ravel()
             probes.append(_spread(fine[depth > min(EDGE_MM, depth.max() / 2)], 16) / 1000)
+        probes.append(SURROUND)
         self._probes = np.vstack(probes)
-        self._regions = np.repeat(np.arange(len(probes)), 16)
+        self._regions = np.repeat(np.arange(len(probes)), [len(some) for some in probes])
         self._points = grid(HALF_PATCH_MM / 1000, FIT_POINTS)
         self._filters = _filters(layout, self._points, max(2.5, 900 * pixel_m))
 
@@ -175,23 +182,24 @@ class PatchFinder:
         """The robot that best explains the blob, or a part of it where robots touch."""
         if blob.area < 1.4 * self._area:
             match = self._fit(frame, labels, np.array([blob.middle]), blob.axes)
-            if match.agreement >= SURE_AGREEMENT:
+            if match and match.score >= SURE_SCORE:
                 return match
-        match = self._fit(frame, labels, blob.scattered(ANCHOR_GAP_M), blob.axes)
-        return match if match.agreement >= MIN_AGREEMENT else None
+        return self._fit(frame, labels, blob.scattered(ANCHOR_GAP_M), blob.axes)
 
     def _fit(
         self, frame: np.ndarray, labels: np.ndarray, anchors: np.ndarray, axes: np.ndarray
-    ) -> Match:
+    ) -> Match | None:
         known = self._regions, self._codes
-        _, anchor, _, turn = _search(
+        _, _, anchor, _, turn = _search(
             labels, anchors, TURNS, axes, self._probes - self._anchor, *known
         )
         x, y = anchors[anchor] - axes @ rotation(turn) @ self._anchor
         x, y, turn = _refine(frame, x, y, turn, axes, self._points, *self._filters)
         pixel = np.array([[x, y]])
-        agreement, _, code, _ = _search(labels, pixel, np.array([turn]), axes, self._probes, *known)
-        return Match(agreement, self._ids[code], pixel[0], turn)
+        score, worst, _, code, _ = _search(
+            labels, pixel, np.array([turn]), axes, self._probes, *known
+        )
+        return Match(score, self._ids[code], pixel[0], turn) if worst >= MIN_AGREEMENT else None
 
 
 def rotation(turn: float) -> np.ndarray:

@@ -8,7 +8,6 @@ import re
 import time
 from collections.abc import Generator
 from contextlib import closing, suppress
-from itertools import islice
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from threading import Event, Thread
@@ -19,13 +18,14 @@ import numpy as np
 
 from ..errors import UserError
 from ..sighting import Sighting
-from .calibration import MAX_SIDE, Calibration, frame_size
+from .calibration import MAX_SIDE, MIN_SIDE, Calibration, frame_size
 from .detector import Detector
+from .fixtures import has_moved
 
 CAMERA = re.compile(r"camera://(\d{1,3})(?:\?size=(\d{2,4})x(\d{2,4}))?")
 FASTEST_FPS = 120
 SILENCE_S = 5.0
-SETTLING_FRAMES = 30
+SETTLING_FRAMES = 20  # for the exposure
 IMAGES = (".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp", ".ppm")
 
 
@@ -52,6 +52,8 @@ def _camera(number: int, size: tuple[int, int] | None) -> Generator[Frame]:
     finished = Event()
 
     def read() -> None:
+        for _ in range(SETTLING_FRAMES):
+            capture.grab()
         while not finished.is_set() and capture.grab():
             arrived = time.monotonic()
             decoded, bgr = capture.retrieve()
@@ -75,8 +77,6 @@ def _camera(number: int, size: tuple[int, int] | None) -> Generator[Frame]:
 
 
 def _file(path: Path) -> Generator[Frame]:
-    if not path.is_file():
-        raise UserError(f"There is no file {path}. Name an image, a video, or camera://0.")
     if path.suffix.lower() in IMAGES:
         data = np.fromfile(path, np.uint8)
         if data.size and (bgr := cv2.imdecode(data, cv2.IMREAD_COLOR)) is not None:
@@ -96,29 +96,50 @@ def _file(path: Path) -> Generator[Frame]:
     raise UserError(f"{path} is not an image or a video that OpenCV can read.")
 
 
+def check_source(source: str) -> None:
+    if "://" not in source:
+        if not Path(source).is_file():
+            raise UserError(f"There is no file {source}. Name an image, a video, or camera://0.")
+    elif not CAMERA.fullmatch(source):
+        raise UserError(
+            f"{source} is not a vision source. Cameras are camera://0 or camera://0?size=1280x720, "
+            "and league software is ssl-vision://HOST:PORT or firasim://HOST:PORT."
+        )
+
+
 def frames(source: str, size: tuple[int, int] | None = None) -> Generator[Frame]:
     """A camera is asked for the size in its URL, or else for `size`."""
+    check_source(source)
     if camera := CAMERA.fullmatch(source):
         return _camera(int(camera[1]), (int(camera[2]), int(camera[3])) if camera[2] else size)
-    if "://" in source:
-        raise UserError(
-            f"{source} is not a vision source. Name an image, a video, camera://0, "
-            "camera://0?size=1280x720, ssl-vision://HOST:PORT or firasim://HOST:PORT."
-        )
     return _file(Path(source))
 
 
 def still(source: str, size: tuple[int, int] | None = None) -> np.ndarray:
-    """A file's first frame, or a camera's once its exposure has settled."""
     with closing(frames(source, size)) as stream:
-        *_, frame = islice(stream, SETTLING_FRAMES if CAMERA.fullmatch(source) else 1)
-    if not 64 <= min(size := frame_size(frame.bgr)) <= max(size) <= MAX_SIDE:
-        raise UserError(f"{source} is {size[0]}x{size[1]}. Sides must be 64 to {MAX_SIDE} pixels.")
+        frame = next(stream)
+    width, height = frame_size(frame.bgr)
+    if min(width, height) < MIN_SIDE or max(width, height) > MAX_SIDE:
+        raise UserError(
+            f"{source} is {width}x{height}. Sides must be {MIN_SIDE} to {MAX_SIDE} pixels."
+        )
     return frame.bgr
 
 
-def camera_sightings(source: str, calibration: Calibration) -> Generator[Sighting]:
-    detector = Detector(calibration)
+def watched(source: str, calibration: Calibration) -> Generator[tuple[np.ndarray, Sighting]]:
+    """Each frame, with what is in it."""
     with closing(frames(source, calibration.size)) as stream:
-        for frame in stream:
-            yield detector.detect(*frame)
+        detector = Detector(calibration)
+        for number, frame in enumerate(stream):
+            sighting = detector.detect(*frame)
+            if number == 0 and has_moved(frame.bgr, calibration.settings.fixtures or []):
+                raise UserError(
+                    "The field is not where it was in the picture: the camera has moved, or this "
+                    "is another table. Run `fieldmouse calibrate` again. To go on without this "
+                    "check, delete `fixtures` from the calibration file."
+                )
+            yield frame.bgr, sighting
+
+
+def camera_sightings(source: str, calibration: Calibration) -> Generator[Sighting]:
+    return (sighting for _, sighting in watched(source, calibration))

@@ -11,90 +11,113 @@ from numba import njit
 
 from .blobs import Blob
 from .colours import PLAIN, TAKEN
-from .layout import grid
-from .patches import Match, rotation
+from .patches import SURROUND, Match, rotation
 
-CELL_M = 0.0025
-HALF = 14  # cells: the coloured part of a patch is about 70 mm square
-RIM = 2  # cells
+HALF_M = 0.035  # of the coloured part of a patch
+RIM_M = 0.015
+COARSE_M, FINE_M = 0.005, 0.0025
+OVERFLOW = 2  # fine cells
 TURNS = 12  # in a quarter of a circle
 MIN_TEAM_M2 = 0.0005
 MAX_SPILL = 0.4  # of the team's colour round the square: more, and it is something larger
-SURROUND = np.array([p for p in grid(0.048, 12) if abs(p).max() > 0.04])
+
+
+@njit(cache=True, nogil=True)
+def _cells(labels: np.ndarray, x: float, y: float, steps: np.ndarray, half: int) -> np.ndarray:
+    """The labels on a grid about a pixel. `steps` turns cells into pixels."""
+    height, width = labels.shape
+    cells = np.empty((2 * half, 2 * half), np.uint8)
+    for row in range(2 * half):
+        for column in range(2 * half):
+            u, v = column + 0.5 - half, row + 0.5 - half
+            px = int(x + steps[0, 0] * u + steps[0, 1] * v + 0.5)
+            py = int(y + steps[1, 0] * u + steps[1, 1] * v + 0.5)
+            label = labels[py, px] if 0 <= px < width and 0 <= py < height else PLAIN
+            cells[row, column] = PLAIN if label == TAKEN else label
+    return cells
+
+
+@njit(inline="always")
+def _within(sums: np.ndarray, row: int, column: int, half: int) -> int:
+    top, bottom, left, right = row - half, row + half, column - half, column + half
+    return sums[bottom, right] - sums[top, right] - sums[bottom, left] + sums[top, left]
 
 
 @njit(cache=True, nogil=True)
 def _best_square(
-    labels: np.ndarray, team: int, x: float, y: float, axes: np.ndarray, turn: float, reach: int
-) -> tuple[float, float, float, float, float, float]:
-    """Of the squares at this turn whose middles are within `reach` cells of a pixel: the best's
-    score, its middle, and the amount and the moments of the team's colour in it, all in cells."""
-    height, width = labels.shape
-    cos, sin = CELL_M * math.cos(turn), CELL_M * math.sin(turn)
-    xu, xv = axes[0, 0] * cos + axes[0, 1] * sin, axes[0, 1] * cos - axes[0, 0] * sin
-    yu, yv = axes[1, 0] * cos + axes[1, 1] * sin, axes[1, 1] * cos - axes[1, 0] * sin
-    half = reach + HALF + RIM
-    cells = np.empty((2 * half, 2 * half), np.uint8)
-    sums = np.zeros((2 * half + 1, 2 * half + 1), np.int32)
+    labels: np.ndarray, team: int, x: float, y: float, steps: np.ndarray, cell: float, reach: float
+) -> tuple[float, float, float]:
+    """The score and the middle of the best square on the grid, within `reach` of a pixel."""
+    inner, outer = int(HALF_M / cell + 0.5), int((HALF_M + RIM_M) / cell + 0.5)
+    half = outer + int(reach / cell + 0.5)
+    cells = _cells(labels, x, y, steps, half)
+    coloured = np.zeros((2 * half + 1, 2 * half + 1), np.int32)  # above and to the left
+    own = np.zeros_like(coloured)
     for row in range(2 * half):
-        running = 0
+        running = running_own = 0
         for column in range(2 * half):
-            u, v = column + 0.5 - half, row + 0.5 - half
-            px, py = int(x + xu * u + xv * v + 0.5), int(y + yu * u + yv * v + 0.5)
-            label = labels[py, px] if 0 <= px < width and 0 <= py < height else PLAIN
-            cells[row, column] = label
-            running += label != PLAIN and label != TAKEN
-            sums[row + 1, column + 1] = sums[row, column + 1] + running
-    best, top, left = -1e9, 0, 0
-    for row in range(half - reach, half + reach + 1):
-        for column in range(half - reach, half + reach + 1):
-            score = 0
-            for size, weight in ((HALF, 3), (HALF + RIM, -2)):
-                a, b, c, d = row - size, row + size, column - size, column + size
-                score += weight * (sums[b, d] - sums[a, d] - sums[b, c] + sums[a, c])
-            if score > best:
-                best, top, left = score, row, column
-    # Colours that do not fill the square are taken to lie in the middle of it.
-    across, down = np.zeros(2 * HALF), np.zeros(2 * HALF)
-    amount = team_u = team_v = 0.0
-    for row in range(2 * HALF):
-        for column in range(2 * HALF):
-            label = cells[top - HALF + row, left - HALF + column]
-            if label != PLAIN and label != TAKEN:
-                across[column] += 0.125
-                down[row] += 0.125
-            if label == team:
-                amount += 1
-                team_u, team_v = team_u + column + 0.5 - HALF, team_v + row + 0.5 - HALF
-    u = v = span_u = span_v = 1e-9
-    for index in range(2 * HALF):
-        weight_u, weight_v = min(across[index], 1), min(down[index], 1)
-        u, span_u = u + weight_u * (index + 0.5 - HALF), span_u + weight_u
-        v, span_v = v + weight_v * (index + 0.5 - HALF), span_v + weight_v
-    u, v = u / span_u, v / span_v
-    team_u, team_v = team_u - amount * u, team_v - amount * v
-    u, v = u + left - half, v + top - half
-    return best, x + xu * u + xv * v, y + yu * u + yv * v, amount, team_u, team_v
+            running += cells[row, column] != PLAIN
+            running_own += cells[row, column] == team
+            coloured[row + 1, column + 1] = coloured[row, column + 1] + running
+            own[row + 1, column + 1] = own[row, column + 1] + running_own
+    best = u = v = 0
+    for row in range(outer, 2 * half - outer + 1):
+        for column in range(outer, 2 * half - outer + 1):
+            inside = _within(coloured, row, column, inner)
+            score = 2 * inside - _within(coloured, row, column, outer)
+            if score > best and _within(own, row, column, inner) * cell**2 >= MIN_TEAM_M2:
+                best, u, v = score, column - half, row - half
+    x, y = x + steps[0, 0] * u + steps[0, 1] * v, y + steps[1, 0] * u + steps[1, 1] * v
+    return best / (2 * inner) ** 2, x, y
+
+
+@njit(cache=True, nogil=True)
+def _middles(cells: np.ndarray, team: int) -> np.ndarray:
+    """Along each axis: the middle of the extent of all colours, and the team colour's mean."""
+    side = len(cells)
+    counts = np.zeros((2, 2, side))
+    for row in range(side):
+        for column in range(side):
+            for axis, index in ((0, column), (1, row)):
+                if cells[row, column] != PLAIN:
+                    counts[0, axis, index] = min(side / 3, counts[0, axis, index] + 1)
+                counts[1, axis, index] += cells[row, column] == team
+    middles = np.empty((2, 2))
+    for kind in range(2):
+        for axis in range(2):
+            total = moment = 1e-9
+            for index in range(side):
+                total += counts[kind, axis, index]
+                moment += counts[kind, axis, index] * (index + 0.5 - side / 2)
+            middles[kind, axis] = moment / total
+    return middles
 
 
 def find_square(labels: np.ndarray, blob: Blob) -> Match | None:
     """The robot that best explains the blob, or a part of it where robots touch."""
-    team, axes = blob.label, blob.axes
-    reach = 11 + int(max(0, blob.length - 0.085) / 2 / CELL_M)
+
+    def best(
+        x: float, y: float, turns: list[float], cell: float, reach: float
+    ) -> tuple[tuple[float, float, float], float]:
+        grids = [(cell * blob.axes @ rotation(turn), turn) for turn in turns]
+        return max((_best_square(labels, blob.label, x, y, s, cell, reach), t) for s, t in grids)
+
     step = math.pi / 2 / TURNS
-    (_, x, y, *_), turn = max(
-        (_best_square(labels, team, *blob.middle, axes, index * step, reach), index * step)
-        for index in range(TURNS)
-    )
-    (_, x, y, amount, u, v), turn = max(
-        (_best_square(labels, team, x, y, axes, turn + nudge * step, 2), turn + nudge * step)
-        for nudge in (-0.5, -0.25, 0, 0.25, 0.5)
-    )
-    pixel = np.array([x, y])
-    around = (pixel + SURROUND @ (axes @ rotation(turn)).T + 0.5).astype(int)
-    spill = (labels.take(around[:, 0] + around[:, 1] * labels.shape[1], mode="clip") == team).mean()
-    if amount * CELL_M**2 < MIN_TEAM_M2 or spill > MAX_SPILL:
+    reach = max(HALF_M + COARSE_M, blob.length / 2)
+    (_, x, y), turn = best(*blob.middle, [n * step for n in range(TURNS)], COARSE_M, reach)
+    turns = [turn + n * step / 3 for n in range(-2, 3)]
+    (score, x, y), turn = best(x, y, turns, FINE_M, COARSE_M)
+
+    # Colours may fall short of the square, or overflow it. Either way they are in its middle.
+    axes = blob.axes @ rotation(turn)
+    cells = _cells(labels, x, y, FINE_M * axes, round(HALF_M / FINE_M) + OVERFLOW)
+    middle, team_middle = FINE_M * _middles(cells, blob.label)
+    pixel = (x, y) + axes @ middle
+    around = (pixel + SURROUND @ axes.T + 0.5).astype(int)
+    beside = labels.take(around[:, 0] + around[:, 1] * labels.shape[1], mode="clip")
+    if not score or np.count_nonzero(beside == blob.label) > MAX_SPILL * len(beside):
         return None
-    return Match(
-        1 - spill, None, pixel, turn + round(math.atan2(v, u) / (math.pi / 2)) * math.pi / 2
-    )
+    # Leaning the choice keeps it steady whether the colour lies along a side or in a corner.
+    u, v = team_middle - middle
+    side = round(math.atan2(v, u) / (math.pi / 2) - 0.25)
+    return Match(score - 1, None, pixel, turn + side * math.pi / 2)

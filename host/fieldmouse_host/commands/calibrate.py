@@ -1,0 +1,126 @@
+from pathlib import Path
+
+import numpy as np
+
+from fieldmouse_sim.soccer.leagues import LEAGUES
+
+from ..errors import UserError
+from ..sighting import Team
+from ..terminal import show
+from ..tomlfile import read_toml, suggestion
+from ..vision import field
+from ..vision.calibration import (
+    HIGHEST_M,
+    LOWEST_M,
+    Settings,
+    calibrated,
+    frame_size,
+    gaps,
+    measured,
+    misfit,
+    wanted_colours,
+)
+from ..vision.detector import Detector
+from ..vision.files import prepare_new, write_picture
+from ..vision.layout import SHIPPED, read_layout
+from ..vision.overlay import annotated, summary
+from ..vision.settings_file import blank, write_settings
+from ..vision.source import still
+
+UNKNOWN = "unknown"
+
+
+def _layout_name(name: str, folder: Path) -> str:
+    """As the calibration file in that folder must give it."""
+    read_layout(name)
+    if name in SHIPPED:
+        return name
+    path, folder = Path(name).resolve(), folder.resolve()
+    return (path.relative_to(folder) if path.is_relative_to(folder) else path).as_posix()
+
+
+def starting_settings(
+    path: Path, league: str | None, camera_height: float | None, layouts: dict[Team, str | None]
+) -> Settings:
+    """The file's, if there is one, with the command's options in place of its own."""
+    if path.suffix.lower() != ".toml":
+        raise UserError(f"The calibration's name must end in .toml, and {path} does not.")
+    if league is not None and league not in LEAGUES:
+        raise UserError(f"There is no league {league} ({suggestion(league, LEAGUES)}).")
+    if camera_height is not None and not LOWEST_M <= camera_height <= HIGHEST_M:
+        raise UserError(f"--camera-height must be from {LOWEST_M} to {HIGHEST_M}, in metres.")
+    if path.exists():
+        values = read_toml(path, Settings).model_dump()
+    elif league is None or camera_height is None:
+        raise UserError(
+            f"{path} is new, so give --league (mirosot or vsss) and --camera-height (metres "
+            "from the floor to the lens)."
+        )
+    else:
+        values = {"layouts": {} if any(layouts.values()) else {"blue": "stripe"}}
+    for team, name in layouts.items():
+        if name == UNKNOWN:
+            values["layouts"].pop(team, None)
+        elif name:
+            values["layouts"][team] = _layout_name(name, path.parent)
+    options = {"league": league, "camera_height": camera_height}
+    return Settings.model_validate(values | {k: v for k, v in options.items() if v is not None})
+
+
+def _start_file(path: Path, settings: Settings, frame: np.ndarray, force: bool) -> str:
+    """Writes a file to fill in, and the frame to read its pixels from. Returns what to do next."""
+    picture = path.with_name(f"{path.stem}-frame.png")
+    prepare_new(picture, ".png", force)
+    write_picture(picture, frame)
+    write_settings(path, settings, blank(field.LANDMARKS, wanted_colours(settings, path.parent)))
+    return (
+        f"{path} has been started. Fill in its landmarks and samples with pixels of {picture}, "
+        f"then run this again with --source {picture}."
+    )
+
+
+def calibrate(
+    source: str,
+    path: Path,
+    settings: Settings,
+    window: bool,
+    picture: Path | None,
+    force: bool,
+    as_json: bool,
+) -> None:
+    if picture:
+        prepare_new(picture, ".png", force)
+    frame = still(source, settings.size)
+    resized = settings.size not in (None, frame_size(frame))
+    if window:
+        from ..vision.window import ask
+
+        settings = ask(
+            frame, settings.model_copy(update={"landmarks": {}} if resized else {}), path.parent
+        )
+    elif not path.exists():
+        raise UserError(_start_file(path, settings, frame, force))
+    elif resized:
+        raise UserError(
+            "{} is for {}x{} pictures, and this one is {}x{}. Give its pixels for this picture, "
+            "and delete its size.".format(path, *settings.size or (), *frame_size(frame))
+        )
+    else:
+        settings = measured(settings, frame)
+    calibration = calibrated(settings, path.parent)
+    write_settings(path, settings)
+
+    sighting = Detector(calibration).detect(frame, 0, 0)
+    if picture:
+        write_picture(picture, annotated(frame, settings, sighting))
+    lens, notes = calibration.lens, gaps(calibration)
+    worst = misfit(settings, lens)
+    if len(settings.landmarks) > len(field.CORNERS):
+        fit = f"The landmarks fit to {1000 * worst:.1f} mm."
+    else:
+        fit = ""
+        notes.append("With only the corners marked, the lens's distortion is not corrected.")
+    facts = {"file": str(path), "misfit": worst, "distortion": lens.bend, "notes": notes}
+    show(
+        as_json, facts | sighting.facts(), f"Saved {path}. {fit}".strip(), summary(sighting), *notes
+    )

@@ -1,0 +1,61 @@
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+from ..errors import UserError
+from ..league.sources import is_league_source, league_sightings
+from ..sighting import Sighting
+from ..terminal import show
+
+
+def _line(sighting: Sighting) -> str:
+    ball = "ball {:+.3f} {:+.3f}".format(*sighting.balls[0]) if sighting.balls else "no ball"
+    robots = (
+        f"{one.team} {'?' if one.id is None else one.id} "
+        f"{one.x:+.3f} {one.y:+.3f} {one.heading:+.2f}"
+        for one in sighting.robots
+    )
+    return " | ".join([f"{sighting.time:.3f}", ball, *robots])
+
+
+def _from_pixels(source: str, file: Path, picture: Path | None, force: bool) -> Iterator[Sighting]:
+    from ..vision.calibration import gaps, read_calibration
+    from ..vision.files import prepare_new, write_picture
+    from ..vision.overlay import annotated
+    from ..vision.source import check_source, watched
+
+    check_source(source)
+    calibration = read_calibration(file)
+    if picture:
+        prepare_new(picture, ".png", force)
+    for note in gaps(calibration):
+        print(note, file=sys.stderr)
+    for frame, sighting in watched(source, calibration):
+        if picture:
+            write_picture(picture, annotated(frame, calibration.settings, sighting))
+            picture = None
+        yield sighting
+
+
+def print_sightings(
+    source: str, file: Path, frames: int | None, picture: Path | None, force: bool, as_json: bool
+) -> None:
+    counts: Counter[str] = Counter()
+    if not is_league_source(source):
+        sightings = _from_pixels(source, file, picture, force)
+    elif picture:
+        raise UserError(f"{source} gives positions and no pictures, so leave out --picture.")
+    else:
+        sightings = league_sightings(source, counts)
+    try:
+        for sighting in islice(sightings, frames):
+            show(as_json, sighting.facts(), _line(sighting))
+            sys.stdout.flush()
+    finally:
+        if counts["malformed"]:
+            print(
+                f"{counts['malformed']} of {counts['packets']} packets were malformed.",
+                file=sys.stderr,
+            )
