@@ -13,12 +13,15 @@ VISITED = 128
 
 
 @njit(cache=True, nogil=True)
-def label_pixels(frame: np.ndarray, mask: np.ndarray, table: np.ndarray, out: np.ndarray) -> None:
+def label_pixels(
+    frame: np.ndarray, mask: np.ndarray, levels: np.ndarray, table: np.ndarray, out: np.ndarray
+) -> None:
+    """`levels` turns each of red, green and blue into an index of the table."""
     for y in range(out.shape[0]):
         for x in range(out.shape[1]):
             if mask[y, x]:
                 red, green, blue = frame[y, x, 2], frame[y, x, 1], frame[y, x, 0]
-                out[y, x] = table[np.uint8(red >> 2), np.uint8(green >> 2), np.uint8(blue >> 2)]
+                out[y, x] = table[levels[0, red], levels[1, green], levels[2, blue]]
             else:
                 out[y, x] = PLAIN
 

@@ -15,10 +15,11 @@ from ..errors import UserError
 from ..sighting import Team
 from ..tomlfile import Table, read_toml, suggestion
 from . import field
-from .colours import Rgb, alike, is_colourful, sample, whitest
+from .colours import Rgb, alike, is_colourful, sample
 from .fixtures import find_fixtures
 from .layout import BALL, INKS, Layout, read_layout
 from .lens import Lens
+from .light import correction, white_of, white_probes
 
 COLOURS = tuple(name for name in INKS if name != "black")
 TEAMS: tuple[Team, Team] = ("blue", "yellow")
@@ -118,6 +119,8 @@ def fit_lens(settings: Settings, size: tuple[int, int]) -> Lens:
         raise UserError(
             f"The corners must go clockwise in the picture: {', '.join(field.CORNERS)}."
         )
+    if (abs(corners / size - 0.5) > 0.6).any():
+        raise UserError("A corner is well outside the picture, which is {}x{}.".format(*size))
     lens = Lens.fit(size, *_marked(settings), settings.camera_height)
     if not (worst := misfit(settings, lens)) <= MAX_MISFIT_M:
         raise UserError(
@@ -150,11 +153,13 @@ def field_mask(settings: Settings, size: tuple[int, int], lens: Lens) -> np.ndar
 def measured(settings: Settings, frame: np.ndarray) -> Settings:
     """With the frame's size, its light, and its colours at the sampled pixels."""
     size = width, height = frame_size(frame)
-    mask = field_mask(settings, size, fit_lens(settings, size))
-    on_field = frame[mask > 0]
-    if not len(on_field):
-        raise UserError(f"The corners are outside the picture, which is {width}x{height}.")
-    white = whitest(on_field)
+    lens = fit_lens(settings, size)
+    white = white_of(frame, white_probes(LEAGUES[settings.league], size, lens))
+    levels = correction(settings.white or white, white).tolist()
+    earlier = {
+        name: [(levels[0][red], levels[1][green], levels[2][blue]) for red, green, blue in rgbs]
+        for name, rgbs in settings.colours.items()
+    }
 
     def colour_at(name: str, x: float, y: float) -> Rgb:
         where = f"The sample of {name} at [{x:g}, {y:g}]"
@@ -164,13 +169,15 @@ def measured(settings: Settings, frame: np.ndarray) -> Settings:
             raise UserError(f"{where} is black, grey or white. Mark the middle of the colour.")
         return colour
 
-    colours = settings.colours | {
+    colours = earlier | {
         name: [colour_at(name, *pixel) for pixel in pixels]
         for name, pixels in settings.samples.items()
         if pixels
     }
-    found = {"white": white, "fixtures": find_fixtures(frame, mask), "colours": colours}
-    return settings.model_copy(update={"size": size} | found)
+    fixtures = find_fixtures(frame, field_mask(settings, size, lens))
+    return settings.model_copy(
+        update={"size": size, "white": white, "fixtures": fixtures, "colours": colours}
+    )
 
 
 def calibrated(settings: Settings, folder: Path = Path()) -> Calibration:

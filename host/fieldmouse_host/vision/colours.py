@@ -52,13 +52,6 @@ def sample(frame: np.ndarray, pixel: tuple[float, float]) -> Rgb:
     return red, green, blue
 
 
-def whitest(pixels: np.ndarray) -> Rgb:
-    """The colour of the light, from a field's lines and walls."""
-    grey = pixels.min(-1)
-    blue, green, red = (max(1, int(v)) for v in pixels[grey >= np.quantile(grey, 0.98)].mean(0))
-    return red, green, blue
-
-
 def _under_glare(rgb: Rgb, white: Rgb) -> np.ndarray:
     """A colour as sampled, and in more and more glare. Its brightest channel saturates first,
     which does change the hue: orange turns towards yellow."""

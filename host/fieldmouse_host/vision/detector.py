@@ -18,8 +18,9 @@ from ..sighting import SeenRobot, Sighting, Team
 from . import ball, field
 from .blobs import MAX_BLOBS, Blob, flood, label_pixels
 from .calibration import TEAMS, Calibration, field_mask, frame_size
-from .colours import LABELS, PLAIN, TAKEN, label_table
+from .colours import LABELS, LEVELS, PLAIN, TAKEN, label_table
 from .layout import BALL
+from .light import correction, white_of, white_probes
 from .patches import Match, PatchFinder, rotation
 from .squares import MIN_TEAM_M2, find_square
 
@@ -39,6 +40,7 @@ class Detector:
         settings, lens = calibration.settings, calibration.lens
         self._calibration = calibration
         self._mask = field_mask(settings, calibration.size, lens)
+        self._probes = white_probes(calibration.league, calibration.size, lens)
         self._table = label_table(settings.colours, calibration.white)
         self._wanted = np.isin(np.arange(256), [LABELS[name] for name in (*TEAMS, BALL)])
         self._labels = np.empty_like(self._mask)
@@ -68,7 +70,8 @@ class Detector:
                 "The calibration is for {}x{} pictures, and this one is {}x{}. Use the same size, "
                 "or run `fieldmouse calibrate` again.".format(*calibration.size, *frame_size(frame))
             )
-        label_pixels(frame, self._mask, self._table, labels)
+        levels = correction(white_of(frame, self._probes), calibration.white) // (256 // LEVELS)
+        label_pixels(frame, self._mask, levels, self._table, labels)
         blobs = self._blobs()
         orange = [blob for blob in blobs if blob.label == LABELS[BALL]]
         found: list[Found] = []
