@@ -60,6 +60,8 @@ class Settings(Table):
 
     @model_validator(mode="after")
     def _known_names(self) -> Self:
+        if "ball" in self.samples:
+            raise ValueError("in samples, the ball is orange, whatever its shade")
         for kind, names, known in (
             ("league", [self.league], LEAGUES),
             ("landmark", self.landmarks, field.LANDMARKS),

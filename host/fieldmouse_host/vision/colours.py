@@ -11,7 +11,7 @@ from .layout import INKS
 
 Rgb = tuple[int, int, int]
 
-# A pixel's label: a colour's own, or one of these.
+# A pixel's label: a colour's own, or one of these. Numba's cached kernels keep their values.
 PLAIN = 0  # black, grey or white
 STRANGE = 1  # a colour that was not sampled
 TAKEN = 2  # on a robot that has been found
@@ -20,6 +20,7 @@ LABELS = {name: 3 + index for index, name in enumerate(INKS)} | {"black": PLAIN}
 LEVELS = 64  # of each channel, in the table
 HUE_RANGE = np.radians(24)
 FAINTEST = 0.42  # of a sample's chroma: about half of the pixel is that colour
+FAINTEST_STRANGE = 0.3  # of the samples' mean chroma, since its own may be less
 GLARES = (0, 50, 100)
 MIN_CHROMA = 24
 MIN_SATURATION = 0.22
@@ -79,7 +80,7 @@ def label_table(samples: Mapping[str, Sequence[Rgb]], white: Rgb) -> np.ndarray:
                 nearer = (turn < HUE_RANGE) & (cost < least)
                 least[nearer] = cost[nearer]
                 labels[nearer] = np.where(share[nearer] >= FAINTEST, LABELS[name], PLAIN)
-    labels[(labels == PLAIN) & (strength >= FAINTEST * np.mean(strengths))] = STRANGE
+    labels[np.isinf(least) & (strength >= FAINTEST_STRANGE * np.mean(strengths))] = STRANGE
     table = np.full(colourful.shape, PLAIN, np.uint8)
     table[colourful] = labels
     return table

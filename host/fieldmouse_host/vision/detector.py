@@ -86,7 +86,8 @@ class Detector:
             found += self._robots(team, blobs, partial(find_square, labels))
         labels[y, x] = np.where(labels[y, x] == TAKEN, TAKEN, LABELS[BALL])
 
-        return Sighting(time, arrived, self._balls(orange), self._placed(found))
+        robots = self._placed(found)
+        return Sighting(time, arrived, self._balls(orange, robots), robots)
 
     def _blobs(self) -> list[Blob]:
         """Of the teams' colours and the ball's, the largest first."""
@@ -141,18 +142,21 @@ class Detector:
         places = calibration.lens.places(pixels, calibration.settings.robot_height).tolist()
         robots: list[SeenRobot] = []
         for (team, match), (x, y) in zip(found, places, strict=True):
-            if field.holds(calibration.league, x, y):
+            if field.holds(calibration.league, x, y, ROBOT_HALF_M / 2):
                 twin = any((other.team, other.id) == (team, match.id) for other in robots)
                 heading = math.remainder(match.heading, math.tau)
                 robots.append(SeenRobot(team, None if twin else match.id, x, y, heading))
         return tuple(sorted(robots, key=lambda one: (one.team, one.id is None, one.id, one.x)))
 
-    def _balls(self, orange: list[Blob]) -> tuple[tuple[float, float], ...]:
+    def _balls(
+        self, orange: list[Blob], robots: tuple[SeenRobot, ...]
+    ) -> tuple[tuple[float, float], ...]:
         fits = [fit for blob in orange if (fit := ball.find_ball(self._labels, blob))]
         pixels = np.array(sorted(fits, reverse=True)).reshape(-1, 3)[:, 1:]
         balls: list[tuple[float, float]] = []
         for x, y in self._calibration.lens.places(pixels, BALL_RADIUS_M).tolist():
-            apart = all(math.dist((x, y), other) > 2 * BALL_RADIUS_M for other in balls)
+            others = [*balls, *((robot.x, robot.y) for robot in robots)]
+            apart = all(math.dist((x, y), other) > 2 * BALL_RADIUS_M for other in others)
             if apart and field.holds(self._calibration.league, x, y):
                 balls.append((x, y))
         return tuple(balls[:MAX_BALLS])

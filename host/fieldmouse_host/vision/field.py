@@ -57,7 +57,7 @@ def subdivided(path: np.ndarray, pieces: int = 12) -> np.ndarray:
     return np.column_stack([np.interp(steps, np.arange(len(path)), axis) for axis in path.T])
 
 
-def holds(league: League, x: float, y: float) -> bool:
-    """Whether the middle of a body is between the walls, or in a goal."""
+def holds(league: League, x: float, y: float, margin: float = 0.0) -> bool:
+    """Whether a point is on the field or in a goal, and this far from the walls."""
     depth = league.goal_depth if abs(y) <= league.goal_half_width else 0
-    return abs(x) <= league.half_length + depth and abs(y) <= league.half_width
+    return abs(x) + margin <= league.half_length + depth and abs(y) + margin <= league.half_width

@@ -27,4 +27,5 @@ def has_moved(frame: np.ndarray, fixtures: list[tuple[int, int]]) -> bool:
     for pixel in fixtures:
         cv2.circle(around, pixel, 12, 1, cv2.FILLED)
     offsets = np.array(fixtures)[:, None] - _corners(frame, around, 4 * KEPT, 3)
-    return (np.linalg.norm(offsets, axis=2) <= NEAR_PIXELS).any(1).mean() < MIN_IN_PLACE
+    in_place = (np.linalg.norm(offsets, axis=2) <= NEAR_PIXELS).any(1)
+    return bool(in_place.mean() < MIN_IN_PLACE)

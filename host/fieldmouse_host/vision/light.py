@@ -40,5 +40,6 @@ def white_of(frame: np.ndarray, probes: np.ndarray) -> Rgb:
 
 def correction(white: Rgb, wanted: Rgb) -> np.ndarray:
     """For red, green and blue, what each level would be in the wanted light."""
-    gains = np.clip(np.divide(wanted, white), 1 / MAX_GAIN, MAX_GAIN)
+    brighter = sum(wanted) / sum(white)
+    gains = np.divide(wanted, white) * min(max(brighter, 1 / MAX_GAIN), MAX_GAIN) / brighter
     return np.minimum(255, np.outer(gains, np.arange(256)) + 0.5).astype(np.uint8)

@@ -17,7 +17,7 @@ from fieldmouse_sim.soccer.leagues import BALL_RADIUS_M, LEAGUES, ROBOT_HALF_M
 
 from ..sighting import SeenRobot, Team
 from . import field
-from .calibration import TEAMS, Settings, calibrated, measured
+from .calibration import COLOURS, TEAMS, Settings, calibrated, measured
 from .layout import BALL, INKS, grid, read_layout
 from .patches import rotation
 from .venue import FLOOR, HungCamera, Lighting, empty_field
@@ -126,7 +126,9 @@ class Renderer:
                 name: self.camera.pixels(np.array(place)).round().tolist()
                 for name, place in field.landmarks(LEAGUES[league]).items()
             },
-            samples={name: [spot.round().tolist()] for name, spot in spots.items()},
+            samples={
+                name: [spot.round().tolist()] for name, spot in spots.items() if name in COLOURS
+            },
         )
         return settings, self.render(ball, robots)
 

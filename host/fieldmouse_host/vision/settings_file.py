@@ -12,18 +12,15 @@ BLANK = """\
 # Pixels are [x, y], from the picture's top left. Heights are in metres above the floor.
 version = 1
 
-# The patches of each team whose layout is known.
-[layouts]
+[layouts]  # of the teams whose patches are known
 
+[landmarks]
 # Points on the floor, at the foot of the walls. The goals are at the left and the right.
 # The corners, where the walls would meet, are needed. The others correct the lens's distortion.
-[landmarks]
 {landmarks}
-# One or more pixels of each colour. The ball is orange.
-[samples]
+[samples]  # one or more pixels of each colour; the ball is orange
 {samples}
-# Red, green and blue at the samples, measured by `fieldmouse calibrate`.
-[colours]
+[colours]  # red, green and blue, measured by `fieldmouse calibrate`
 """
 
 

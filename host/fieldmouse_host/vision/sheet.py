@@ -15,7 +15,7 @@ SLOTS = [(x, y) for y in (228, 145, 62) for x in (55, 150)]
 NOTE = "Print at actual size, on matt paper. This bar must be 100 mm long."
 
 
-def _page(layout: Layout, team: Team, ids: list[int]) -> Figure:
+def page(layout: Layout, team: Team, ids: list[int]) -> Figure:
     figure = Figure(figsize=(PAGE_MM[0] / 25.4, PAGE_MM[1] / 25.4))
     axes = figure.add_axes((0, 0, 1, 1), xlim=(0, PAGE_MM[0]), ylim=(0, PAGE_MM[1]))
     axes.set_axis_off()
@@ -34,4 +34,4 @@ def _page(layout: Layout, team: Team, ids: list[int]) -> Figure:
 def write_sheet(path: Path, layout: Layout, team: Team, ids: list[int]) -> None:
     with PdfPages(path) as pdf:
         for first in range(0, len(ids), len(SLOTS)):
-            pdf.savefig(_page(layout, team, ids[first : first + len(SLOTS)]))
+            pdf.savefig(page(layout, team, ids[first : first + len(SLOTS)]))

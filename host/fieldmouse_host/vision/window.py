@@ -75,12 +75,14 @@ class Window:
                     return
         if self._step < len(self._steps):
             name, pixel = self._steps[self._step], _pixel(event)
-            if "shift" in event.modifiers and name not in field.LANDMARKS:
-                self._marks[name] = [*self._marks.get(name, []), pixel][-MAX_SAMPLES:]
-            else:
-                self._marks[name] = [pixel]
-                self._step += 1
+            is_colour = name not in field.LANDMARKS
+            another = is_colour and "shift" in event.modifiers
+            earlier = self._marks.get(name, []) if another else []
+            self._marks[name] = [*earlier, pixel][-MAX_SAMPLES:]
             self._detect()
+            if not another and (self._usable or not is_colour):
+                self._step += 1
+                self._draw()
 
     def _drag(self, event: Any) -> None:
         if self._dragged and event.inaxes is self._axes:
@@ -127,8 +129,8 @@ class Window:
         picture, status, self._usable = self._frame, "", None
         try:
             if self._step >= len(field.CORNERS) or settings.landmarks.keys() >= set(field.CORNERS):
-                settings = measured(settings, self._frame)
                 picture = annotated(self._frame, settings)
+                settings = measured(settings, self._frame)
                 if settings.colours:
                     calibration = calibrated(settings, self._folder)
                     sighting = Detector(calibration).detect(self._frame, 0, 0)
@@ -161,7 +163,7 @@ def ask(frame: np.ndarray, settings: Settings, folder: Path) -> Settings:
     with pyplot.rc_context(
         {"toolbar": "none", "keymap.quit": [], "keymap.yscale": [], "keymap.xscale": []}
     ):
-        figure = pyplot.figure("Fieldmouse calibration", figsize=(11, 8.5))
+        figure = pyplot.figure("Fieldmouse calibration", figsize=(9.6, 7.2))
         if not figure.canvas.required_interactive_framework:
             raise UserError(
                 "No window can be opened here: that takes a screen, and Python's tkinter. "

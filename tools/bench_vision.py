@@ -1,0 +1,100 @@
+"""The figures of docs/vision.md. Name the tables, accuracy or speed, or none for both."""
+
+import sys
+import time
+from collections.abc import Callable
+from itertools import cycle
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from fieldmouse_host.sighting import Team
+from fieldmouse_host.vision.calibration import calibrated, measured
+from fieldmouse_host.vision.detector import Detector
+from fieldmouse_host.vision.renderer import Renderer
+from fieldmouse_host.vision.venue import Lighting
+
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+from support.frames import Score, scene
+
+SEEDS = range(1000, 1060)
+FRAMES = 50
+PAIRS = [("stripe", "diagonal"), ("2x2", "stripe"), ("diagonal", "2x2")]
+SIDES: list[tuple[Team, Team]] = [("blue", "yellow"), ("yellow", "blue")]
+
+
+def jpeg(frame: np.ndarray) -> np.ndarray:
+    return np.asarray(
+        cv2.imdecode(cv2.imencode(".jpg", frame, [cv2.IMWRITE_JPEG_QUALITY, 80])[1], 1)
+    )
+
+
+def smeared(frame: np.ndarray) -> np.ndarray:
+    return cv2.blur(frame, (5, 1))
+
+
+def scored(
+    league: str = "mirosot",
+    size: tuple[int, int] = (640, 480),
+    relit: bool = False,
+    click_pixels: float = 0,
+    spoil: Callable[[np.ndarray], np.ndarray] = np.asarray,
+) -> Score:
+    score = Score()
+    for seed, layouts, teams in zip(SEEDS, cycle(PAIRS), cycle(SIDES)):
+        renderer = Renderer(league, size, seed, dict(zip(teams, layouts, strict=True)), teams[:1])
+        dice = np.random.default_rng([seed, 1])
+        marks = {
+            name: tuple(dice.normal(pixel, click_pixels))
+            for name, pixel in renderer.settings.landmarks.items()
+        }
+        settings = renderer.settings.model_copy(update={"landmarks": marks})
+        detector = Detector(calibrated(measured(settings, spoil(renderer.still))))
+        score.known = teams[:1]
+        for frame in range(FRAMES):
+            if relit and frame % 10 == 0:
+                renderer.relight(Lighting.random(size, dice))
+            ball, robots = scene(renderer.calibration.league, dice)
+            score.add(ball, robots, detector.detect(spoil(renderer.render(ball, robots)), 0, 0))
+    return score
+
+
+def accuracy() -> None:
+    """The share found, and the 95th percentiles of the errors."""
+    print("MiroSot, 640x480:", scored())
+    print("  light changed after calibration:", scored(relit=True))
+    print("  landmarks a pixel astray:", scored(click_pixels=1))
+    print("  JPEG at quality 80:", scored(spoil=jpeg))
+    print("  smeared over 5 pixels:", scored(spoil=smeared))
+    print("MiroSot, 1280x720:", scored(size=(1280, 720)))
+    print("VSSS, 640x480:", scored("vsss"))
+
+
+def speed() -> None:
+    """By CPU time on one thread, with ten robots."""
+    for size in ((640, 480), (1280, 720)):
+        rendering, detecting = [], []
+        for seed in SEEDS[:10]:
+            renderer = Renderer(size=size, seed=seed)
+            detector, dice = Detector(renderer.calibration), np.random.default_rng([seed, 1])
+            for _ in range(200):
+                bodies = scene(renderer.calibration.league, dice)
+                started = time.process_time()
+                frame = renderer.render(*bodies)
+                rendered = time.process_time()
+                detector.detect(frame, 0, 0)
+                detecting.append(time.process_time() - rendered)
+                rendering.append(rendered - started)
+        print(
+            f"{size[0]}x{size[1]}: {1 / np.mean(detecting):.0f} frames a second, 99% within "
+            f"{1000 * np.percentile(detecting, 99):.1f} ms; "
+            f"{1000 * np.mean(rendering):.1f} ms to render"
+        )
+
+
+if __name__ == "__main__":
+    cv2.setNumThreads(1)
+    tables = {"accuracy": accuracy, "speed": speed}
+    for name in sys.argv[1:] or tables:
+        tables[name]()
