@@ -67,9 +67,8 @@ def thoughts(player: Player) -> Thoughts:
 def _thoughts(net: FuzzyQ, stepping: bool, _decision: bytes) -> Thoughts:
     _, _, table, _, episode, grades, _, _ = net.buffers
     # `step` marks the set of grades that it wrote as the last. `best` writes the other set.
-    newest = grades.reshape(2, INPUTS, GRADE_WORDS)[
-        int(bool(episode[qlambda._LAST_GRADES]) == stepping)
-    ]
+    second = bool(episode[qlambda._LAST_GRADES]) == stepping
+    newest = grades.reshape(2, INPUTS, GRADE_WORDS)[int(second)]
     if not newest.any():
         return NOTHING
     rules, strengths = _firing(newest[:, 0] + newest[:, 1] / 4096, net.terms)
