@@ -13,7 +13,6 @@ from fieldmouse.soccer import Player, scene
 from fieldmouse.soccer.robot import LAYOUTS
 from fieldmouse_host.link.caller import Fields, Layouts
 from fieldmouse_sim.copies import own_copies
-from fieldmouse_sim.soccer import game
 from fieldmouse_sim.soccer.briefing import pitch_words
 from fieldmouse_sim.soccer.leagues import LEAGUES
 from fieldmouse_sim.soccer.match import Match
@@ -105,8 +104,7 @@ def record_match(
     sent = [host.hello() + host.join() + host.say(messages.ARM, pitch_words(league))]
     reports, view = [], players[number].scene
     for _ in range(frames):
-        game.begin_frame(match.game)
-        game.finish_frame(match.game)
+        match.run(1)
         sent.append(host.world(view[scene.WORLD :]))
         reports.append(view[[scene.ACTION, scene.LEFT_MM_S, scene.RIGHT_MM_S]].tolist())
     (folder / "frames").write_bytes(b"".join(sent))

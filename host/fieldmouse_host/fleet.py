@@ -1,10 +1,12 @@
 """Where our robots run in a match, and keeping what they learn there."""
 
 import hashlib
+import re
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from .commands.models import fetch
@@ -13,14 +15,22 @@ from .errors import UserError
 from .link.caller import TASKS, Caller, Layouts
 from .link.connecting import connect
 from .link.errands import Errands
+from .mixed_squad import AnySquad, MixedSquad
 from .squad import Squad
 
-SIMULATED, EMULATED = "sim://", "arm://"
+SIMULATED, EMULATED, BOARD = "sim://", "arm://", "board"
+NUMBERED = re.compile(r"(\d{1,3}(?:,\d{1,3})*)=(.+)")
 PULL_PATIENCE_S = 15
+
+
+def _kind(url: str) -> str:
+    return url if url in (SIMULATED, EMULATED) else BOARD
 
 
 @dataclass(frozen=True)
 class Fleet:
+    """A URL may begin with robots' numbers, as in 1,2=arm://. Those with none take the rest."""
+
     urls: list[str]
     learn: bool
     real_time_asked: bool
@@ -28,20 +38,54 @@ class Fleet:
     team: str | None = None
 
     def __post_init__(self) -> None:
-        if len(self.urls) > 1 and {SIMULATED, EMULATED} & {*self.urls}:
-            raise UserError(f"{SIMULATED} and {EMULATED} each stand for the whole team.")
+        rest = [url for numbers, url in self._entries if not numbers]
+        if len(rest) > 1 and {SIMULATED, EMULATED} & {*rest}:
+            raise UserError(
+                f"{SIMULATED} and {EMULATED} each stand for the whole team. To mix them, give "
+                f"numbers, as in --robots 1,2={EMULATED}"
+            )
         if self.on_boards and not self.learn:
             raise UserError("For robots on a link, use `fieldmouse param learning=0` instead.")
         if self.keep and (kept := next(self.keep.glob("robot-*.fm"), None)):
             raise UserError(f"{kept} exists. Choose another folder for --keep.")
 
+    @cached_property
+    def _entries(self) -> list[tuple[list[int], str]]:
+        numbered = ((NUMBERED.fullmatch(url), url) for url in self.urls)
+        return [
+            ([*map(int, found[1].split(","))], found[2]) if found else ([], url)
+            for found, url in numbered
+        ]
+
+    @property
+    def _links(self) -> list[str]:
+        return list(dict.fromkeys(url for _, url in self._entries if _kind(url) == BOARD))
+
+    @property
+    def is_numbered(self) -> bool:
+        return any(numbers for numbers, _ in self._entries)
+
     @property
     def on_boards(self) -> bool:
-        return self.urls[0] not in (SIMULATED, EMULATED)
+        """Whether any robot is."""
+        return bool(self._links)
 
     @property
     def real_time(self) -> bool:
         return self.real_time_asked or self.on_boards
+
+    def kinds(self, robots: int) -> list[str]:
+        """Where each robot runs: SIMULATED, EMULATED or BOARD."""
+        named: dict[int, str] = {}
+        for numbers, url in self._entries:
+            for number in numbers:
+                if number >= robots or number in named:
+                    raise UserError(f"--robots may name each of robots 0 to {robots - 1} once.")
+                named[number] = _kind(url)
+        rest = [url for numbers, url in self._entries if not numbers]
+        if rest and len(named) == robots > 0:
+            raise UserError(f"No robot is left for {rest[0]}")
+        return [named.get(n, _kind(rest[0]) if rest else SIMULATED) for n in range(robots)]
 
     def refuse_for(self, strategy: str) -> None:
         if self.urls != [SIMULATED] or self.keep:
@@ -52,37 +96,38 @@ class Fleet:
     @contextmanager
     def running(
         self, models: list[Model], layouts: Layouts, arming: Sequence[int] = ()
-    ) -> Iterator[Squad | None]:
-        """Yields the link to the robots, or None if they run in this process. What they learn is
+    ) -> Iterator[AnySquad | None]:
+        """Yields the link to the robots that do not run in this process, if any. What they learn is
         kept even if the match is cut short, and unless they are boards it is then in `models`."""
+        kinds = self.kinds(len(models))
         if self.keep:
             self.keep.mkdir(parents=True, exist_ok=True)
-        if self.on_boards:
-            with connect(self.urls, self.team, layouts) as caller:
-                try:
-                    yield Squad(caller, range(len(models)), TASKS[models[0].KIND], arming)
-                finally:
-                    caller.stop()
-                    self._pull(caller)
-            return
         first_steps = [model.steps for model in models]
-        held = dict(enumerate(models))
+        boards = [number for number, kind in enumerate(kinds) if kind == BOARD]
+        emulated = {n: model for n, model in enumerate(models) if kinds[n] == EMULATED}
         finished = False
         try:
-            if self.urls == [EMULATED]:
-                with (
-                    emulated_robots(held, self.learn) as (lines, key),
-                    Caller(lines, key, layouts) as caller,
-                ):
-                    yield Squad(caller, held, TASKS[models[0].KIND], arming)
-            else:
-                yield None
+            with ExitStack() as stack:
+                squads = []
+                if boards:
+                    caller = stack.enter_context(connect(self._links, self.team, layouts))
+                    stack.callback(self._pull, caller)
+                    squads.append(Squad(caller, boards, TASKS[models[0].KIND], arming))
+                if emulated:
+                    lines, key = stack.enter_context(emulated_robots(emulated, self.learn))
+                    caller = stack.enter_context(Caller(lines, key, layouts))
+                    squads.append(Squad(caller, emulated, TASKS[models[0].KIND], arming))
+                squad = MixedSquad(*squads) if boards and emulated else next(iter(squads), None)
+                if squad:
+                    stack.callback(squad.stop)  # before anything that takes time
+                yield squad
             finished = True
         finally:
-            models[:] = held.values()
+            models[:] = [emulated.get(number, model) for number, model in enumerate(models)]
             if self.keep and (finished or first_steps != [model.steps for model in models]):
                 for number, model in enumerate(models):
-                    model.save(self.keep / f"robot-{number}.fm")
+                    if number not in boards:
+                        model.save(self.keep / f"robot-{number}.fm")
 
     def _pull(self, caller: Caller) -> None:
         """A robot that has gone quiet still has its model, and does not cost us the others'."""
@@ -94,6 +139,7 @@ class Fleet:
                 print(f"{fault} Later, try `fieldmouse pull`.", file=sys.stderr)
 
     def digests(self, models: list[Model]) -> list[str]:
-        """Of the models' learned words, unless those are on boards."""
-        held = [] if self.on_boards else models
+        """Of the models' learned words, but for those on boards."""
+        kinds = self.kinds(len(models))
+        held = (model for model, kind in zip(models, kinds, strict=True) if kind != BOARD)
         return [hashlib.sha256(b"".join(one.buffers[: one.STORED])).hexdigest() for one in held]

@@ -15,7 +15,7 @@ from .control.moments import moment
 from .control.pitches import Pitch
 from .control.referees import Referee
 from .logs.moment import Moment
-from .squad import Squad
+from .mixed_squad import AnySquad
 
 SNAPSHOT_EVERY_FRAMES = 3
 
@@ -32,7 +32,7 @@ class Record:
 def play(
     match: Match,
     record: Record,
-    squad: Squad | None = None,
+    squad: AnySquad | None = None,
     real_time: bool = False,
     each_second: Callable[[], object] = lambda: None,
     authority: Authority | None = None,
@@ -53,7 +53,7 @@ def play(
         for _ in frames:
             authority.step()
             crew.play(authority.stopped)
-            pitch.move()
+            pitch.move(crew.stale_frames)
             over = referee.phase == scene.FULL_TIME
             if audience and (over or record.frames % every == 0):
                 now = moment(match, authority, crew, record.frames)

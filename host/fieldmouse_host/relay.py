@@ -8,7 +8,8 @@ import numpy as np
 from fieldmouse.supervisor import STOP_AFTER_MS
 
 from .errors import UserError
-from .squad import Report, Squad
+from .mixed_squad import AnySquad
+from .squad import Report
 
 LOCK_STEP_TIMEOUT_S = 20.0
 GIVE_UP_S = 10.0
@@ -18,7 +19,7 @@ STANDING = Report(0, 0, 0)
 class Relay:
     """Unless in real time, the world waits for every answer. With no squad this only paces."""
 
-    def __init__(self, squad: Squad | None, frame_hz: int, real_time: bool) -> None:
+    def __init__(self, squad: AnySquad | None, frame_hz: int, real_time: bool) -> None:
         self.missed_reports = 0
         self._squad = squad
         self._frame_hz = frame_hz
@@ -35,7 +36,7 @@ class Relay:
             time.sleep(max(0.0, self._frame_end - time.monotonic()))
         return reports
 
-    def _exchange(self, squad: Squad, states: Sequence[np.ndarray]) -> dict[int, Report]:
+    def _exchange(self, squad: AnySquad, states: Sequence[np.ndarray]) -> dict[int, Report]:
         patience_frames = STOP_AFTER_MS * self._frame_hz // 1000
         if self._real_time:
             reports = squad.exchange(states, self._frame_end - time.monotonic(), patience_frames)

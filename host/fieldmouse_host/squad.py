@@ -29,6 +29,7 @@ class Report:
     action: int
     left_mm_s: int
     right_mm_s: int
+    age_frames: int = 0
 
 
 @dataclass
@@ -94,7 +95,7 @@ class Squad:
                     continue
                 if message.kind == messages.OFFER:
                     offers.append((message.number, message.fields[:RULE_WORDS]))
-                elif (report := self._note(message)) and age_frames <= late_frames:
+                elif (report := self._note(message, age_frames)) and age_frames <= late_frames:
                     reports[message.number] = report
                     if age_frames == 0:
                         waiting_for.discard(message.number)
@@ -105,7 +106,7 @@ class Squad:
         self._pass_on(sorted(offers))
         return reports
 
-    def _note(self, message: Message) -> Report | None:
+    def _note(self, message: Message, age_frames: int) -> Report | None:
         health = self._health[message.number]
         health.missed = 0
         if (task := self._caller.tasks.get(message.number)) != self._task:
@@ -120,7 +121,7 @@ class Squad:
             health.battery_mv = 4 * reading
         if not armed:
             self._caller.post(message.line, messages.ARM, messages.NOBODY, self._arming)
-        return Report(action, left_mm_s, right_mm_s) if armed else None
+        return Report(action, left_mm_s, right_mm_s, age_frames) if armed else None
 
     def _send(self, states: Sequence[np.ndarray], waiting_for: set[int]) -> None:
         if self._stop_watch.asked():

@@ -50,9 +50,10 @@ class TableMatch:
         spoil=iter,
         every=1,
         operator=None,
+        ours="expert",
     ):
         league = replace(LEAGUES[league], half_s=seconds / 2)
-        self.match = Match(league, ("expert", None), seed, swapped=swapped)
+        self.match = Match(league, (ours, None), seed, swapped=swapped)
         self.table = SimulatedTable(self.match, "random", seed, delay)
         frames = recorded_frames(spoil(self.table.sightings(noisy_camera(league.robots, seed))))
         frames = ([] if i % every else frame for i, frame in enumerate(frames))
@@ -62,7 +63,9 @@ class TableMatch:
         orders = operator and (lambda: operator(self.moments[-1]) if self.moments else [])
         self.authority = Authority(self.pitch, Referee(self.pitch), COLOURS, orders)
 
-    def play(self, *audience):
+    def play(self, *audience, squad=None):
         audience = (self.moments.append, *audience)
-        matchplay.play(self.match, matchplay.Record(), authority=self.authority, audience=audience)
+        matchplay.play(
+            self.match, matchplay.Record(), squad, authority=self.authority, audience=audience
+        )
         return self

@@ -18,6 +18,7 @@ from .options import (
     MapFile,
     Report,
     Seed,
+    Team,
     given,
 )
 
@@ -42,10 +43,12 @@ def match(
         list[str] | None,
         Option(
             help="Where our robots run: sim:// (the default), arm:// (emulated MicroPython), or a "
-            "serial port such as serial:///dev/ttyACM0 or COM3. Repeat it for more ports. "
+            "serial port such as serial:///dev/ttyACM0 or COM3. Repeat it for more ports, and mix "
+            "kinds by number, as in 1,2=COM3. "
             "firasim://HOST:PORT or travesim://HOST:PORT sends their wheel speeds there."
         ),
     ] = None,
+    key: Team = None,
     against: Against = None,
     minutes: Annotated[
         float | None, Option(min=0.01, max=120, help="Both halves together. By default 10.")
@@ -110,15 +113,19 @@ def match(
     if len(bodies) > 1:
         raise UserError("The robots can play in only one simulator.")
     fleet = Fleet(
-        [url for url in robots or () if url not in bodies] or ["sim://"], learn, real_time, keep
+        [url for url in robots or () if url not in bodies] or ["sim://"],
+        learn,
+        real_time,
+        keep,
+        key,
     )
     prepare_report(report)
     if team and (pilot := read_pilot(team)):
         from ..commands import navigation
 
         options = given("navigation", rooms, soccer | venue | watching)
-        if bodies:
-            raise UserError(f"{bodies[0]} is not for navigation.")
+        if bodies or fleet.is_numbered:
+            raise UserError("For navigation, --robots takes no numbers and no league's simulator.")
         navigation.match(team, pilot, fleet, report, seed, as_json, **options)
     else:
         from ..commands.match import Watching, play_match

@@ -15,14 +15,15 @@ from fieldmouse_sim.soccer.training import Plan, untrained
 
 from .. import matchplay
 from ..control.authority import Authority
-from ..control.venue import SIMULATED, Venue
+from ..control.venue import Venue
 from ..errors import UserError
-from ..fleet import Fleet
+from ..fleet import BOARD, SIMULATED, Fleet
 from ..live.page import LivePage
 from ..logs.moment import Setup
 from ..logs.writer import MatchLog, new_log_path
 from ..report import sections, write_report
 from ..sides import league_name, read_side
+from ..stopping import Stopped, StopWatch
 from ..terminal import describe_score, progress, show
 
 LOG_FOLDER = Path("logs")
@@ -48,8 +49,6 @@ def play_match(
     league: str | None = None,
     minutes: float | None = None,
 ) -> None:
-    if team and fleet.on_boards:
-        raise UserError("Robots on a serial port play the models that they hold. Name no team.")
     if minutes and venue.referee:
         raise UserError("The league's referee keeps the time. Leave out --minutes.")
     minutes = minutes or 10
@@ -58,27 +57,33 @@ def play_match(
     theirs = [read_side(opponents)] if opponents else []
     named = league_name(ours, *theirs, named=league or venue.league)
     rules = replace(LEAGUES[named], half_s=30 * minutes)
+    kinds = fleet.kinds(rules.robots)
+    if team and set(kinds) == {BOARD}:
+        raise UserError("Robots on a serial port play the models that they hold. Name no team.")
     venue.check(rules, fleet.on_boards, against)
     if isinstance(ours, str):
         fleet.refuse_for(ours)
         nets, players = [], ours
     else:
         nets = own_copies(ours, rules.robots, seed)
-        players = [Player(net, i, learning=fleet.learn) for i, net in enumerate(nets)]
+        players = [
+            Player(net, i, learning=fleet.learn) if kinds[i] == SIMULATED else None
+            for i, net in enumerate(nets)
+        ]
     rivals = field(theirs[0], rules) if theirs else None
     name = team or ("our robots" if fleet.on_boards else "an untrained team")
     against = opponents or "the opponents"
     setup = Setup(rules, **dict(zip(venue.colours, (name, against), strict=True)))
     live = venue.is_live if watching.live is None else watching.live
 
-    record = matchplay.Record()
+    record, stop_watch = matchplay.Record(), StopWatch()
     with ExitStack() as stack:
         page = None
         if live:
             page = stack.enter_context(LivePage(setup, watching.port, not venue.referee))
         squad = stack.enter_context(fleet.running(nets, LAYOUTS, pitch_words(rules)))
-        here = rivals if venue.scheme == SIMULATED or venue.bodies else None
-        match = Match(rules, (None if squad else players, here), seed, swapped=venue.swapped)
+        here = rivals if venue.is_direct or venue.bodies else None
+        match = Match(rules, (players, here), seed, swapped=venue.swapped)
         pitch, referee = stack.enter_context(venue.opened(match, rivals, seed))
         authority = Authority(pitch, referee, venue.colours, page and page.orders)
         log = stack.enter_context(MatchLog(watching.log or new_log_path(LOG_FOLDER), setup))
@@ -90,18 +95,20 @@ def play_match(
         bar = stack.enter_context(progress())
         clock = bar.add_task("Playing", total=None if venue.referee else round(60 * minutes))
 
-        def show_clock() -> None:
+        def each_second() -> None:
+            if stop_watch.asked():  # a link notices sooner, but there may be none
+                raise Stopped
             seconds = match.game.referee.played_frames // FRAME_HZ
             bar.update(clock, completed=seconds, description=authority.notice or "Playing")
 
         audience = [log.write, page.publish] if page else [log.write]
         real_time = fleet.real_time or live
         try:
-            matchplay.play(match, record, squad, real_time, show_clock, authority, audience)
+            matchplay.play(match, record, squad, real_time, each_second, authority, audience)
         except KeyboardInterrupt:
             if not venue.is_live:  # a live match may have no other way to end
                 raise
-        show_clock()
+        each_second()
 
     goals_for, goals_against = authority.goals
     result = replace(match.result(), goals_for=goals_for, goals_against=goals_against)

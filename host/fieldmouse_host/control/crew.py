@@ -2,14 +2,15 @@
 
 import time
 
-from fieldmouse.robot import STOP_AFTER_MS
 from fieldmouse.soccer import SKILLS, scene
+from fieldmouse.supervisor import STOP_AFTER_MS
 from fieldmouse_sim.soccer import game as simulator
 from fieldmouse_sim.soccer.leagues import FRAME_HZ
 from fieldmouse_sim.soccer.match import Match
 
+from ..mixed_squad import AnySquad
 from ..relay import STANDING, Relay
-from ..squad import Report, Squad
+from ..squad import Report
 from .pitches import Pitch
 
 ANSWER_S = 0.008  # a later answer is picked up in the next frame
@@ -17,7 +18,7 @@ PATIENCE_FRAMES = STOP_AFTER_MS * FRAME_HZ // 1000
 
 
 class Crew:
-    def __init__(self, match: Match, pitch: Pitch, squad: Squad | None, real_time: bool) -> None:
+    def __init__(self, match: Match, pitch: Pitch, squad: AnySquad | None, real_time: bool) -> None:
         self.squad = squad
         self.delay_ms: float | None = None  # from the sighting's arrival to the robots being told
         self._match, self._pitch = match, pitch
@@ -26,8 +27,8 @@ class Crew:
         self._idle = Relay(None, FRAME_HZ, real_time)
         self._armed = True
         self._missed_live = 0
-        linked = (number for number in range(match.league.robots) if number not in match.players)
-        self._silent_frames = dict.fromkeys(linked, 0)
+        # Of each linked robot's latest report. Counted only while vision is live.
+        self._age_frames = dict.fromkeys(squad.numbers if squad else (), 0)
 
     @property
     def missed_reports(self) -> int:
@@ -35,7 +36,13 @@ class Crew:
 
     @property
     def silent(self) -> list[int]:
-        return [number for number, frames in self._silent_frames.items() if frames >= FRAME_HZ]
+        return [number for number, frames in self._age_frames.items() if frames >= FRAME_HZ]
+
+    @property
+    def stale_frames(self) -> float:
+        """How long ago the wheel speeds that we know of were set, on average."""
+        ages = [frames for frames in self._age_frames.values() if frames <= PATIENCE_FRAMES]
+        return sum(ages) / max(self._match.league.robots - len(self._age_frames) + len(ages), 1)
 
     def play(self, stopped: bool) -> None:
         """Leave every robot's action and wheel speeds in the game."""
@@ -52,7 +59,7 @@ class Crew:
             self.squad.stop()
         if not self._pitch.live:
             self._idle.frame([])
-        return dict.fromkeys(self._silent_frames, STANDING)
+        return dict.fromkeys(self._age_frames, STANDING)
 
     def _exchange(self) -> dict[int, Report]:
         if not self._pitch.live:
@@ -61,9 +68,11 @@ class Crew:
             return {}
         # On a real table a silent robot ends nothing: it may only be having its battery changed.
         reports = self.squad.exchange([self._world], ANSWER_S, PATIENCE_FRAMES)
-        for number, frames in self._silent_frames.items():
-            self._silent_frames[number] = 0 if number in reports else frames + 1
-            self._missed_live += number not in reports
-            if frames >= PATIENCE_FRAMES:
-                reports.setdefault(number, STANDING)
+        for number, frames in self._age_frames.items():
+            self._age_frames[number] = (
+                reports[number].age_frames if number in reports else frames + 1
+            )
+            if self._age_frames[number] > PATIENCE_FRAMES:
+                self._missed_live += 1
+                reports[number] = STANDING
         return reports

@@ -25,6 +25,7 @@ class DelayMeter:
         self._turned = np.zeros((SHIFTS + LONGEST_GAP_FRAMES, robots))  # in all, the latest first
         self._headings = np.zeros(robots)
         self._gap = SHIFTS
+        self._stale_frames = 0.0
         self._fits = np.zeros(SHIFTS)
 
     def see(self, headings: np.ndarray) -> None:
@@ -34,10 +35,12 @@ class DelayMeter:
             asked = self._turned[:SHIFTS] - self._turned[self._gap :][:SHIFTS]
             self._fits = MEMORY * self._fits + asked @ seen
             if self._fits.max() > ENOUGH_RAD2:
-                self.frames = int(self._fits.argmax())
+                self.frames = round(int(self._fits.argmax()) + self._stale_frames)
         self._headings[:], self._gap = headings, 0
 
-    def command(self, left_m_s: np.ndarray, right_m_s: np.ndarray) -> None:
+    def command(self, left_m_s: np.ndarray, right_m_s: np.ndarray, stale_frames: float) -> None:
+        """The time that reports took to come would otherwise be missing from the delay."""
+        self._stale_frames += (stale_frames - self._stale_frames) / FRAME_HZ
         pull_m_s2 = ((left_m_s, right_m_s) - self._wheels_m_s) / MOTOR_LAG_S
         self._wheels_m_s += pull_m_s2.clip(-GRIP_M_S2, GRIP_M_S2) / FRAME_HZ
         left_m_s, right_m_s = self._wheels_m_s

@@ -8,7 +8,7 @@ from fieldmouse_sim.soccer.leagues import BALL, FRAME_HZ, TEAM
 from fieldmouse_sim.soccer.match import Match
 from fieldmouse_sim.soccer.referee import CALLS, NOBODY, attack_sign
 
-from ..live.thoughts import thoughts
+from ..live.thoughts import reported_thoughts, thoughts
 from ..logs.moment import Ball, Moment, Phase, Robot
 from .authority import Authority
 from .crew import Crew
@@ -47,6 +47,11 @@ def _robots(match: Match, authority: Authority, crew: Crew) -> list[Robot]:
                 robot.right_mm_s = round(1000 * rights[index])
                 if drivers[index] == LEARNER:
                     robot.values, robot.rules = thoughts(match.players[index])
+                elif crew.squad and index not in match.players:
+                    health = crew.squad.health(number)
+                    robot.values, robot.rules = reported_thoughts(health.gauges)
+                    robot.battery_mv = health.battery_mv or None
+                    robot.link = round(health.answered, 2)
             robots.append(robot)
     return robots
 

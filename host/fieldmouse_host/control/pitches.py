@@ -58,8 +58,8 @@ class Pitch:
     def hurry(self) -> None:
         """Take this restart with the ball where it lies."""
 
-    def move(self) -> None:
-        """Carry out this frame's wheel commands."""
+    def move(self, stale_frames: float) -> None:
+        """Carry out this frame's wheel commands, which robots gave this long ago."""
         simulator.move(self.game)
 
     def facts(self) -> dict[str, Any]:
@@ -139,11 +139,11 @@ class WatchedPitch(Pitch):
     def hurry(self) -> None:
         self._hurried = self._placing_frames > FRAME_HZ  # sooner, it was a double click
 
-    def move(self) -> None:
+    def move(self, stale_frames: float) -> None:
         self._table.drive()
         if self._age_frames == 0 and not self.recorded:
             self._meter.see(self._headings)
-        self._meter.command(*self._wheels)
+        self._meter.command(*self._wheels, stale_frames)
 
     def facts(self) -> dict[str, Any]:
         return {

@@ -39,7 +39,7 @@ def _waypoint(
     blocked |= abs(near.real) > rules.half_length - WALL_M
     blocked |= abs(near.imag) > rules.half_width - WALL_M
     costs = abs(SWERVES) - STEADY * (velocity / courses).real + math.tau * blocked
-    return here + reach * courses[costs.argmin()]
+    return here + reach * complex(courses[costs.argmin()])
 
 
 def send_to_places(game: Record, team: int) -> bool:

@@ -66,6 +66,11 @@ class Venue:
         return scheme_of(self.vision)
 
     @property
+    def is_direct(self) -> bool:
+        """Whether the match is played in our simulator, with no vision between."""
+        return self.scheme == SIMULATED
+
+    @property
     def is_ours(self) -> bool:
         """Whether the world is our own simulator's."""
         return self.scheme in (SIMULATED, RENDERED)
@@ -143,7 +148,7 @@ class Venue:
         self, match: Match, opponents: Players, seed: int
     ) -> Iterator[tuple[Pitch, Referee]]:
         """`opponents` are for a simulator, if they are ours to run."""
-        if self.scheme == SIMULATED:
+        if self.is_direct:
             yield (pitch := Pitch(match)), Referee(pitch)
             return
         league, counts = match.league, Counter[str]()

@@ -1,35 +1,88 @@
 import json
+import math
+import signal
 import subprocess
 import time
 from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
+from typer.testing import CliRunner
 
 from fieldmouse.fwnn import FuzzyQ
+from fieldmouse_host.cli import app
+from fieldmouse_host.control.simulated import SimulatedTable
 from fieldmouse_host.control.venue import Venue
 from fieldmouse_host.errors import UserError
+from fieldmouse_host.fleet import Fleet
 from fieldmouse_host.league.messages import CLASSES
 from fieldmouse_host.logs.reader import LogReader
-from fieldmouse_sim.soccer.leagues import LEAGUES
+from fieldmouse_sim.soccer.leagues import BALL, LEAGUES
+from fieldmouse_sim.soccer.physics import put
+from support.board import EXAMPLES
 from support.command import COMMAND, facts
 from support.udp import until
 
 
-def test_a_match_through_pixels_and_micropython_has_the_simulators_score(model, tmp_path):
-    result = facts(
-        *("match", model, "--vision", "rendered://", "--robots", "arm://", "--league", "vsss"),
-        *("--against", "always:mark", "--minutes", 0.4, "--colour", "yellow", "--keep", "kept"),
-        cwd=tmp_path,
-    )
+def test_a_match_through_pixels_and_micropython_has_the_simulators_score(
+    model, tmp_path, monkeypatch
+):
+    """So that a short match has goals, the ball is twice rolled in behind a keeper."""
+    ends, drive = {60: 1, 120: -1}, SimulatedTable.drive
+
+    def meddle(table):
+        drive(table)
+        bodies = table.world.game.bodies
+        if end := ends.pop(table.world.game.referee.played_frames, 0):
+            keeper = bodies[(end * bodies["x"][:BALL]).argmax()]
+            put(bodies[BALL], 0.74 * end, -math.copysign(0.15, keeper.y), 0.0)
+            bodies[BALL].vx = 0.3 * end
+
+    monkeypatch.setattr(SimulatedTable, "drive", meddle)
+    monkeypatch.chdir(tmp_path)
+    options = "--vision rendered:// --robots arm:// --league vsss --minutes 0.1 --colour yellow"
+    arguments = ["match", str(model), *options.split(), "--keep", "kept", "--json"]
+    result = json.loads(CliRunner().invoke(app, arguments, catch_exceptions=False).stdout)
     score = (result["goals_for"], result["goals_against"])
     assert score == (result["simulator_goals_for"], result["simulator_goals_against"])
     assert (result["full_time"], result["missed_reports"]) == (True, 0)
-    assert result["opponent_half"] > 0.5
+    assert min(score) >= 1
     (log,) = (tmp_path / "logs").iterdir()
     moments = [entry.moment for entry in LogReader(log).entries()]
     assert len(moments) == result["frames"]
     assert (moments[-1].yellow_goals, moments[-1].blue_goals) == score
     assert FuzzyQ.load(tmp_path / "kept/robot-1.fm").steps > FuzzyQ.load(model).steps
+
+
+def test_a_team_that_is_partly_emulated_plays_as_one_in_this_process(model):
+    options = ("match", model, "--league", "vsss", "--minutes", 0.1)
+    assert facts(*options, "--robots", "2=arm://") == facts(*options)
+
+
+def test_a_board_plays_beside_simulated_robots_and_every_model_is_kept(table, model, tmp_path):
+    board = table.add(EXAMPLES / "pico-hc12.toml", model, settings={"id": 2})
+    robots = ("--robots", f"2=hc12://{table.modem.path}", "--robots", "1=arm://")
+    options = (*robots, "--league", "vsss", "--keep", tmp_path)
+    host = subprocess.Popen([COMMAND, "match", model, *options], stderr=subprocess.PIPE, text=True)
+    try:
+        for _ in until(lambda: len(board.events(*board.motor_pins)) > 200 or host.poll()):
+            time.sleep(0.05)
+        host.send_signal(signal.SIGINT)
+        assert "Traceback" not in host.communicate(timeout=300)[1]
+    finally:
+        host.kill()
+    steps = [FuzzyQ.load(tmp_path / f"robot-{number}.fm").steps for number in range(3)]
+    assert steps[0] == FuzzyQ.load(model).steps < min(steps[1:])
+
+
+def test_robots_are_shared_out_by_number():
+    def kinds(*urls):
+        return Fleet(list(urls), True, False, None).kinds(3)
+
+    assert kinds("1=serial://x?baud=9600") == ["sim://", "board", "sim://"]
+    assert kinds("COM3", "COM4", "0,2=arm://") == ["arm://", "board", "arm://"]
+    for urls in (["3=arm://"], ["1=arm://", "1=sim://"], ["0,1,2=arm://", "COM3"]):
+        with pytest.raises(UserError):
+            kinds(*urls)
 
 
 def test_a_recording_is_refereed(tmp_path):

@@ -6,10 +6,14 @@ from itertools import groupby, pairwise
 
 import pytest
 
+from fieldmouse.soccer import scene
 from fieldmouse_host.control import authority
 from fieldmouse_host.errors import UserError
 from fieldmouse_host.live.orders import Foul, Halt, Score, Start, Stop
+from fieldmouse_host.squad import Health, Report
+from fieldmouse_sim.soccer.game import think
 from fieldmouse_sim.soccer.leagues import BALL
+from fieldmouse_sim.soccer.match import Match
 from fieldmouse_sim.soccer.referee import KICK_OFF
 from fieldmouse_sim.soccer.restarts import robot_spot
 from support.tables import TableMatch
@@ -68,6 +72,42 @@ def test_the_delay_is_measured_and_the_robots_are_told(delay, every):
     table = TableMatch(10, delay=delay, every=every).play()
     assert table.pitch.facts()["delay_frames"] == delay
     assert delay <= table.match.game.state.delay_frames < delay + every
+
+
+class SlowRadio:
+    """Real robots turn their wheels at once. Here they take turns to report, a frame late."""
+
+    numbers = (0, 1, 2)
+
+    def __init__(self, table):
+        self.brains = Match(table.match.league, ("expert", None), 0).game
+        self.bodies, self.said, self.frame = table.match.game.bodies, {}, 0
+        self.drive, table.table.drive = table.table.drive, self.turn_wheels
+
+    def exchange(self, states, *_):
+        self.brains.briefings[0, scene.WORLD :] = states[0]
+        think(self.brains)
+        self.frame += 1
+        speaker = self.brains.bodies[self.frame % 3]
+        report = Report(0, round(1000 * speaker.left), round(1000 * speaker.right), 1)
+        heard, self.said = self.said, {self.frame % 3: report}
+        return heard
+
+    def turn_wheels(self):
+        reported, self.bodies[:] = self.bodies.copy(), self.brains.bodies
+        self.drive()
+        self.bodies[:] = reported
+
+    def health(self, _):
+        return Health(battery_mv=7400, answered=1)
+
+
+def test_reports_that_are_late_and_few_do_not_shorten_the_delay():
+    table = TableMatch(20, delay=6, ours=None)
+    table.pitch.live = True
+    table.play(squad=SlowRadio(table))
+    assert table.pitch.facts()["delay_frames"] == 6
+    assert table.moments[-1].robots[2].battery_mv == 7400
 
 
 def blind(start, end, **nothing):
