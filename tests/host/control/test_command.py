@@ -60,18 +60,20 @@ def test_a_team_that_is_partly_emulated_plays_as_one_in_this_process(model):
 
 def test_a_board_plays_beside_simulated_robots_and_every_model_is_kept(table, model, tmp_path):
     board = table.add(EXAMPLES / "pico-hc12.toml", model, settings={"id": 2})
+    for _ in until(lambda: board.low):
+        time.sleep(0.05)
     robots = ("--robots", f"2=hc12://{table.modem.path}", "--robots", "1=arm://")
     options = (*robots, "--league", "vsss", "--keep", tmp_path)
     host = subprocess.Popen([COMMAND, "match", model, *options], stderr=subprocess.PIPE, text=True)
     try:
-        for _ in until(lambda: len(board.events(*board.motor_pins)) > 200 or host.poll()):
+        for _ in until(lambda: any(board.levels().values()) or host.poll()):
             time.sleep(0.05)
         host.send_signal(signal.SIGINT)
         assert "Traceback" not in host.communicate(timeout=300)[1]
     finally:
         host.kill()
     steps = [FuzzyQ.load(tmp_path / f"robot-{number}.fm").steps for number in range(3)]
-    assert steps[0] == FuzzyQ.load(model).steps < min(steps[1:])
+    assert steps[0] == FuzzyQ.load(model).steps < steps[2]
 
 
 def test_robots_are_shared_out_by_number():

@@ -129,7 +129,7 @@ def test_yellow_plays_in_firasim_as_vssreferee_says(simulator):
         assert not simulator.driven
 
         call(common.GAME_ON)
-        simulator.run(lambda: abs(simulator.ball.x) > 0.05)
+        simulator.run(lambda: abs(simulator.ball.x) > 0.05 and simulator.driven)
         simulator.paused = True
         simulator.run(lambda: not simulator.driven)
         simulator.paused = False
