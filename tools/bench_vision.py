@@ -4,7 +4,6 @@ import sys
 import time
 from collections.abc import Callable
 from itertools import cycle
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -14,12 +13,10 @@ from fieldmouse_host.vision.calibration import calibrated, measured
 from fieldmouse_host.vision.detector import Detector
 from fieldmouse_host.vision.renderer import Renderer
 from fieldmouse_host.vision.venue import Lighting
+from vision_scenes import Score, scene
 
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from support.frames import Score, scene
-
-SEEDS = range(1000, 1060)
-FRAMES = 50
+SEEDS = range(2000, 2120)
+FRAMES = 30
 PAIRS = [("stripe", "diagonal"), ("2x2", "stripe"), ("diagonal", "2x2")]
 SIDES: list[tuple[Team, Team]] = [("blue", "yellow"), ("yellow", "blue")]
 

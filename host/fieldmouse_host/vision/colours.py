@@ -3,7 +3,8 @@
 Glare adds white and shade takes light away. Neither changes a hue, so hue decides most.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
 
 import numpy as np
 
@@ -22,6 +23,9 @@ HUE_RANGE = np.radians(24)
 FAINTEST = 0.42  # of a sample's chroma: about half of the pixel is that colour
 FAINTEST_STRANGE = 0.3  # of the samples' mean chroma, since its own may be less
 GLARES = (0, 50, 100)
+SATURATED = 245
+LOST = (0, 40, 90)
+DOUBT = 0.4
 MIN_CHROMA = 24
 MIN_SATURATION = 0.22
 
@@ -53,10 +57,18 @@ def sample(frame: np.ndarray, pixel: tuple[float, float]) -> Rgb:
     return red, green, blue
 
 
-def _under_glare(rgb: Rgb, white: Rgb) -> np.ndarray:
-    """A colour as sampled, and in more and more glare. Its brightest channel saturates first,
-    which does change the hue: orange turns towards yellow."""
-    return np.minimum(255, np.array(rgb) + np.outer(GLARES, white) / np.mean(white))
+def _looks(rgb: Rgb, white: Rgb) -> Iterator[tuple[np.ndarray, float]]:
+    """How a sampled colour may look elsewhere on the field, and the cost of supposing so.
+
+    In glare the brightest channel saturates first, which does change the hue: orange turns towards
+    yellow. The sample may itself have been in glare, with more in such a channel than it shows.
+    """
+    light = np.array(white) / np.mean(white)
+    for glare in GLARES:
+        yield np.minimum(255, rgb + glare * light), 0
+    for lost in product(*(LOST if level >= SATURATED else (0,) for level in rgb)):
+        whole = np.add(rgb, lost)
+        yield whole - 0.7 * (whole / light).min() * light, DOUBT
 
 
 def label_table(samples: Mapping[str, Sequence[Rgb]], white: Rgb) -> np.ndarray:
@@ -71,12 +83,14 @@ def label_table(samples: Mapping[str, Sequence[Rgb]], white: Rgb) -> np.ndarray:
     for name, colours in samples.items():
         for rgb in colours:
             strengths.append(abs(_split(np.array(rgb), white)[0]))
-            for look in _under_glare(rgb, white):
+            for look, doubt in _looks(rgb, white):
                 own_chroma, own_grey = _split(look, white)
                 turn = abs((hue - np.angle(own_chroma) + np.pi) % (2 * np.pi) - np.pi)
                 share = strength / max(abs(own_chroma), 1)
                 whiter = (grey - share * own_grey) / 255
-                cost = (2 * turn / HUE_RANGE) ** 2 + np.log(share) ** 2 + (whiter / 0.25) ** 2
+                cost = (
+                    (2 * turn / HUE_RANGE) ** 2 + np.log(share) ** 2 + (whiter / 0.25) ** 2 + doubt
+                )
                 nearer = (turn < HUE_RANGE) & (cost < least)
                 least[nearer] = cost[nearer]
                 labels[nearer] = np.where(share[nearer] >= FAINTEST, LABELS[name], PLAIN)

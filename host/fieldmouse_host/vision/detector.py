@@ -24,7 +24,7 @@ from .light import correction, white_of, white_probes
 from .patches import Match, PatchFinder, rotation
 from .squares import MIN_TEAM_M2, find_square
 
-BODY = ROBOT_HALF_M * np.array([(1, 1), (-1, 1), (-1, -1), (1, -1)])
+BODY = ROBOT_HALF_M * field.SQUARE
 MAX_TEAM_M2 = 5 * (2 * ROBOT_HALF_M) ** 2  # a whole team in a huddle, and all of one colour
 MAX_TEAM_LENGTH_M = 0.5
 NEIGHBOURS_M = 0.11

@@ -17,7 +17,7 @@ def _corners(frame: np.ndarray, mask: np.ndarray, count: int, apart: int) -> np.
 def find_fixtures(frame: np.ndarray, mask: np.ndarray) -> list[tuple[int, int]]:
     """The sharpest white corners within the mask, away from anything coloured."""
     coloured = cv2.dilate((np.ptp(frame, axis=2) > 100).astype(np.uint8), np.ones((15, 15)))
-    return [(int(x), int(y)) for x, y in _corners(frame, mask & ~coloured, KEPT, 15)]
+    return [(int(x), int(y)) for x, y in _corners(frame, np.where(coloured, 0, mask), KEPT, 15)]
 
 
 def has_moved(frame: np.ndarray, fixtures: list[tuple[int, int]]) -> bool:

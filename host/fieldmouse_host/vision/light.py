@@ -9,11 +9,10 @@ import numpy as np
 from fieldmouse_sim.soccer.leagues import League
 
 from . import field
-from .colours import Rgb
+from .colours import SATURATED, Rgb
 from .lens import Lens
 
 PROBES = 2000
-SATURATED = 250
 MAX_GAIN = 2
 
 

@@ -28,7 +28,6 @@ SPRITE = 64  # texels along a side
 FLICKER = 0.03
 WORN: Mapping[Team, str] = {"blue": "stripe", "yellow": "diagonal"}
 TEXELS = grid(SPRITE_HALF_M, 3 * SPRITE)
-SQUARE = np.array([(1, 1), (-1, 1), (-1, -1), (1, -1)])
 
 
 class Renderer:
@@ -75,14 +74,16 @@ class Renderer:
         frame = self._scene.copy()
         robots = list(robots)
         middles = np.array([(one.x, one.y) for one in robots]).reshape(-1, 1, 2)
-        squares = np.array([SQUARE @ rotation(one.heading).T for one in robots]).reshape(-1, 4, 2)
+        squares = np.array([field.SQUARE @ rotation(one.heading).T for one in robots]).reshape(
+            -1, 4, 2
+        )
         feet, tops = (
             self.camera.pixels(middles + ROBOT_HALF_M * squares, h) for h in (0, HEIGHT_M)
         )
         for body in (16 * np.hstack([feet, tops])).astype(np.int32):
             cv2.fillConvexPoly(frame, cv2.convexHull(body), (22, 22, 22), shift=4)
         if ball:
-            corners = self.camera.pixels(ball + ROBOT_HALF_M * SQUARE, BALL_RADIUS_M)
+            corners = self.camera.pixels(ball + ROBOT_HALF_M * field.SQUARE, BALL_RADIUS_M)
             _paste(frame, self._ball, corners)
         for robot, corners in zip(robots, tops, strict=True):
             _paste(frame, self._patches[robot.team, robot.id], corners)
@@ -102,7 +103,7 @@ class Renderer:
         texels = np.column_stack([bgr, np.ones(len(bgr))]) * opaque[:, None]
         fine = texels.astype(np.float32).reshape(3 * SPRITE, 3 * SPRITE, 4)
         sprite = cv2.resize(fine, (SPRITE, SPRITE), interpolation=cv2.INTER_AREA)
-        ends = self.camera.pixels(SPRITE_HALF_M * SQUARE[:2])
+        ends = self.camera.pixels(SPRITE_HALF_M * field.SQUARE[:2])
         return cv2.GaussianBlur(sprite, (0, 0), 0.29 * SPRITE / np.hypot(*(ends[0] - ends[1])))
 
     def _clicked(self, league: str, layouts: dict[Team, str]) -> tuple[Settings, np.ndarray]:
@@ -148,7 +149,7 @@ def _paste(frame: np.ndarray, sprite: np.ndarray, corners: np.ndarray) -> None:
     high = corners.max(0).astype(int) + 4
     under = frame[low[1] : max(0, high[1]), low[0] : max(0, high[0])]
     if under.size:
-        axes = corners.T @ SQUARE / 4 * SPRITE_HALF_M / ROBOT_HALF_M / (SPRITE / 2)
+        axes = corners.T @ field.SQUARE / 4 * SPRITE_HALF_M / ROBOT_HALF_M / (SPRITE / 2)
         shift = corners.mean(0) - low - axes.sum(1) * (SPRITE - 1) / 2
         over = cv2.warpAffine(sprite, np.column_stack([axes, shift]), under.shape[1::-1])
         under[:] = under * (1 - over[..., 3:]) + over[..., :3] + 0.5

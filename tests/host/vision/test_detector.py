@@ -15,7 +15,7 @@ from fieldmouse_host.vision.detector import Detector
 from fieldmouse_host.vision.layout import INKS
 from fieldmouse_host.vision.renderer import Renderer
 from fieldmouse_host.vision.venue import Lighting
-from support.frames import Score, scene
+from vision_scenes import Score, scene
 
 
 @cache
@@ -70,6 +70,17 @@ def test_crowded_scenes_in_changing_light(seed, league, size, worn, known):
         assert np.percentile(score.mm[kind], 95) < 5, score
     assert np.percentile(score.degrees, 95) < 3
     assert score.false <= 1
+
+
+@pytest.mark.parametrize("seed", [1003, 1053, 1059, 1190])
+def test_colours_that_were_sampled_in_glare(seed):
+    renderer = Renderer(seed=seed, worn={"blue": "2x2", "yellow": "stripe"})
+    assert any(max(rgbs[0]) > 250 for rgbs in renderer.calibration.settings.colours.values())
+    detector, score, dice = Detector(renderer.calibration), Score(), np.random.default_rng(seed)
+    for _ in range(10):
+        ball, robots = scene(renderer.calibration.league, dice)
+        score.add(ball, robots, detector.detect(renderer.render(ball, robots), 0, 0))
+    assert [score.found(kind) for kind in ("ball", "ours", "opponents")] == [1, 1, 1]
 
 
 def test_the_same_seed_gives_the_same_frames(renderer):
