@@ -40,7 +40,7 @@ def recorded_frames(sightings: Iterator[Sighting]) -> Frames:
             yield frame
             frame, due = [], due + PERIOD_S
         frame.append((sighting, now))
-        if now >= due - EARLY_S:
+        if now >= due - EARLY_S or len(frame) >= BACKLOG:
             yield frame
             frame, due = [], due + PERIOD_S
 
