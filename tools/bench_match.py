@@ -35,6 +35,7 @@ from fieldmouse_host.live.page import LivePage
 from fieldmouse_host.logs.moment import Moment, Setup
 from fieldmouse_host.logs.writer import MatchLog
 from fieldmouse_host.sighting import Sighting
+from fieldmouse_host.vision.detector import Detector
 from fieldmouse_sim.copies import own_copies
 from fieldmouse_sim.soccer.briefing import pitch_words
 from fieldmouse_sim.soccer.leagues import LEAGUES
@@ -100,27 +101,40 @@ def _play(
 
 
 def latency(model: Path, folder: Path) -> None:
-    """From a frame's being ready for the detector to the first write on a serial port."""
-    writes: list[float] = []
-    spans_ms: list[float] = []
-    write = serial.Serial.write
+    """From a frame's being handed to the detector to the first serial write that carries it.
+
+    By the clock, and by the CPU time of all the host's threads, which other programs do not swell.
+    """
+    cpu_at_arrival: dict[float, float] = {}
+    writes: list[tuple[float, float]] = []
+    spans_s: list[tuple[float, float]] = []
+    detect, write = Detector.detect, serial.Serial.write
+
+    def timed_detect(detector: Detector, frame: np.ndarray, now: float, arrived: float) -> Sighting:
+        cpu_at_arrival[arrived] = time.process_time()
+        return detect(detector, frame, now, arrived)
 
     def timed_write(port: serial.Serial, data: bytes) -> int | None:
-        writes.append(time.monotonic())
+        writes.append((time.monotonic(), time.process_time()))
         return write(port, data)
 
     def watch(moment: Moment, pitch: WatchedPitch) -> None:
         if pitch.arrived and moment.clock > 1:
-            spans_ms.append(1000 * (min(at for at in writes if at > pitch.arrived) - pitch.arrived))
+            clock, cpu = writes[0]
+            spans_s.append((clock - pitch.arrived, cpu - cpu_at_arrival[pitch.arrived]))
         writes.clear()
 
-    with patch.object(serial.Serial, "write", timed_write):
+    with (
+        patch.object(Detector, "detect", timed_detect),
+        patch.object(serial.Serial, "write", timed_write),
+    ):
         _play(model, folder, 2, True, watch)
-    median, p99, most = np.percentile(spans_ms, (50, 99, 100))
     print(
-        f"Frame to serial write, over {len(spans_ms)} frames: median {median:.2f} ms, 99th "
-        f"percentile {p99:.2f} ms, most {most:.1f} ms. Load average {os.getloadavg()[0]:.1f}."
+        f"Frame to serial write, over {len(spans_s)} frames, at a load of {os.getloadavg()[0]:.1f}:"
     )
+    for name, spans in zip(("clock", "CPU"), np.transpose(spans_s), strict=True):
+        median, p99, most = 1000 * np.percentile(spans, (50, 99, 100))
+        print(f"  {name}: median {median:.2f} ms, 99th percentile {p99:.2f} ms, most {most:.1f} ms")
 
 
 def memory(model: Path, folder: Path) -> None:
