@@ -61,6 +61,9 @@ def play_match(
     if team and set(kinds) == {BOARD}:
         raise UserError("Robots on a serial port play the models that they hold. Name no team.")
     venue.check(rules, fleet.on_boards, against)
+    log_path = watching.log or new_log_path(LOG_FOLDER)
+    if venue.is_live and not fleet.keep and fleet.learn and not isinstance(ours, str):
+        fleet = replace(fleet, keep=log_path.with_name(f"{log_path.stem}-models"))
     if isinstance(ours, str):
         fleet.refuse_for(ours)
         nets, players = [], ours
@@ -86,7 +89,7 @@ def play_match(
         match = Match(rules, (players, here), seed, swapped=venue.swapped)
         pitch, referee = stack.enter_context(venue.opened(match, rivals, seed))
         authority = Authority(pitch, referee, venue.colours, page and page.orders)
-        log = stack.enter_context(MatchLog(watching.log or new_log_path(LOG_FOLDER), setup))
+        log = stack.enter_context(MatchLog(log_path, setup))
         print(f"Recording to {log.path}", file=sys.stderr)
         if page:
             print(f"Watch and control the match at {page.url}", file=sys.stderr)
@@ -125,6 +128,8 @@ def play_match(
         "models_sha256": fleet.digests(nets),
     }
     lines = [headline, describe_score(name, against, score)]
+    if fleet.keep:
+        lines.append(f"The models are in {fleet.keep}.")
     if record.missed_reports:
         lines.append(f"{record.missed_reports} of the robots' reports were late or lost.")
     if pitch.watched:

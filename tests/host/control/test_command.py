@@ -5,7 +5,9 @@ import subprocess
 import time
 from urllib.request import ProxyHandler, Request, build_opener
 
+import cv2
 import pytest
+import tomlkit
 from typer.testing import CliRunner
 
 from fieldmouse.fwnn import FuzzyQ
@@ -16,6 +18,7 @@ from fieldmouse_host.errors import UserError
 from fieldmouse_host.fleet import Fleet
 from fieldmouse_host.league.messages import CLASSES
 from fieldmouse_host.logs.reader import LogReader
+from fieldmouse_host.vision.renderer import Renderer
 from fieldmouse_sim.soccer.leagues import BALL, LEAGUES
 from fieldmouse_sim.soccer.physics import put
 from support.board import EXAMPLES
@@ -100,6 +103,21 @@ def test_a_recording_is_refereed(tmp_path):
     assert (result["goals_for"], result["goals_against"], result["full_time"]) == (0, 1, False)
     assert result["frames"] == pytest.approx(300, abs=2)
     assert "fixed 0, the opponents 1" in (tmp_path / "match.html").read_text()
+
+
+def test_a_picture_is_read_with_a_calibration_that_must_suit_the_match(tmp_path):
+    renderer = Renderer("vsss")
+    (tmp_path / "calibration.toml").write_text(
+        tomlkit.dumps(renderer.settings.model_dump(exclude_none=True))
+    )
+    cv2.imwrite(str(tmp_path / "table.png"), renderer.still)
+    venue = {"vision": str(tmp_path / "table.png"), "calibration": tmp_path / "calibration.toml"}
+    assert Venue(**venue).league == "vsss"
+    with pytest.raises(UserError, match="Leave out --league"):
+        Venue(**venue).check(LEAGUES["mirosot"], False, None)
+    with pytest.raises(UserError, match=r"Of yellow robots, .* the ids \[\]"):
+        Venue(**venue, colour="yellow").check(LEAGUES["vsss"], False, None)
+    assert facts("match", "fixed", "--vision", "table.png", cwd=tmp_path)["sightings"] == 1
 
 
 def test_the_live_page_starts_stops_and_corrects_a_match(tmp_path):
