@@ -6,7 +6,7 @@ import sys
 import typer
 
 from ..errors import UserError
-from . import learning, playing, robots
+from . import learning, playing, robots, seeing, watching
 
 app = typer.Typer(
     help="Reinforcement learning that runs on small robots' microcontrollers.",
@@ -14,7 +14,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for group in (learning, playing, robots):
+for group in (learning, playing, robots, seeing, watching):
     app.add_typer(group.app)
 
 

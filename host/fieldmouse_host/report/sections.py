@@ -4,20 +4,21 @@ import base64
 import json
 from dataclasses import asdict
 from html import escape
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from fieldmouse.soccer import SKILLS, scene
-from fieldmouse_sim.soccer import leagues
+from fieldmouse.soccer import SKILLS
 from fieldmouse_sim.soccer.leagues import League
 from fieldmouse_sim.soccer.match import Result
-from fieldmouse_sim.soccer.referee import CALLS
 
-from ..matchplay import SNAPSHOT_EVERY_FRAMES
+from ..logs.reader import LogReader
 from ..rules import Rule
 from . import asset
+from .field import SIZES
 from .plots import BLUE, as_image, new_figure
+from .rows import CAPTIONS, ROWS_A_SECOND, UNSEEN, of_log, of_snapshots
 
 SCORE_COLUMNS = (
     ("wins", "Won", "d"),
@@ -76,29 +77,24 @@ def rules(most_used: list[Rule]) -> str:
 
 
 def replay(league: League, names: tuple[str, str], snapshots: list[np.record]) -> str:
-    shots = np.array(snapshots)
-    # One row of 16-bit numbers a snapshot, in the order that replay.js reads them.
-    rows = np.column_stack(
-        [
-            np.round(1000 * shots["poses"].reshape(len(shots), -1)),
-            shots["actions"],
-            shots["goals"],
-            shots["played_frames"] // leagues.FRAME_HZ,
-            np.where(shots["phase"] == scene.PLAYING, -1, shots["call"]),
-        ]
-    )
-    rows[-1, -1] = len(CALLS)
+    return _player(league, names, of_snapshots(snapshots))
+
+
+def log_replay(path: Path) -> str:
+    """The replay of a match's log."""
+    log = LogReader(path)
+    return _player(log.setup.league, (log.setup.blue, log.setup.yellow), of_log(log))
+
+
+def _player(league: League, names: tuple[str, str], rows: np.ndarray) -> str:
     data = {
         "league": asdict(league),
-        "sizes": {
-            "robot": 2 * leagues.ROBOT_HALF_M,
-            "ball": leagues.BALL_RADIUS_M,
-            "corner": leagues.CORNER_M,
-        },
+        "sizes": SIZES,
         "names": names,
         "skills": SKILLS,
-        "calls": (*CALLS, "full time"),
-        "rowsPerSecond": leagues.FRAME_HZ / SNAPSHOT_EVERY_FRAMES,
+        "calls": CAPTIONS,
+        "rowsPerSecond": ROWS_A_SECOND,
+        "unseen": UNSEEN,
         "rows": base64.b64encode(rows.astype("<i2").tobytes()).decode(),
     }
     text = json.dumps(data).replace("<", "\\u003c")

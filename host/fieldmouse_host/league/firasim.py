@@ -1,0 +1,81 @@
+"""FIRASim and TraveSim, which speak the same messages in different units."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from fieldmouse_sim.soccer.leagues import League
+
+from ..errors import UserError
+from ..sighting import SeenRobot, Sighting, Team
+from .messages import CLASSES, Malformed, finite, parse
+
+SAME_FIELD_M = 0.3
+SHORTEST_GAP_S = 0.004  # a step that grows by less is no clock, or not in this dialect's unit
+
+
+@dataclass(frozen=True)
+class Dialect:
+    step_s: float
+    step_modulus: int
+    wheel_radius_m: float
+    usual_commands: str
+    one_port: bool  # for both teams' commands and for placing the ball
+
+
+DIALECTS = {
+    "firasim": Dialect(0.001, 1 << 32, 0.020, "127.0.0.1:20011", one_port=True),
+    "travesim": Dialect(0.010, 1 << 16, 0.025, "127.0.0.1:20013?replacer=20011", one_port=False),
+}
+
+
+class States:
+    """Sightings on the simulator's clock, which may run slower than ours."""
+
+    def __init__(self, dialect: Dialect, league: League | None) -> None:
+        self._dialect, self._league = dialect, league
+        self._step = 0
+        self._time = self._received = 0.0
+
+    def take(self, packet: bytes, received: float, arrived: float) -> list[Sighting]:
+        environment = parse("firasim.Environment", packet)
+        if not environment.HasField("frame"):
+            raise Malformed
+        frame = environment.frame
+        teams: dict[Team, Any] = {"blue": frame.robots_blue, "yellow": frame.robots_yellow}
+        robots = tuple(
+            SeenRobot(team, one.robot_id, one.x, one.y, one.orientation)
+            for team, robots in teams.items()
+            for one in robots
+        )
+        balls = ((frame.ball.x, frame.ball.y),) if frame.HasField("ball") else ()
+        finite(frame.ball.x, frame.ball.y, *(one.x + one.y + one.heading for one in robots))
+        length = environment.field.length
+        if self._league and length and abs(length - 2 * self._league.half_length) > SAME_FIELD_M:
+            raise UserError(
+                f"The simulator's field is {length:.2f} m long, and this league's is "
+                f"{2 * self._league.half_length:.2f} m. Choose the other with --league."
+            )
+        steps = (environment.step - self._step) % self._dialect.step_modulus
+        gap_s = steps * self._dialect.step_s
+        self._time += gap_s if gap_s >= SHORTEST_GAP_S else received - self._received
+        self._step, self._received = environment.step, received
+        return [Sighting(self._time, arrived, balls, robots)]
+
+
+def wheels_packet(dialect: Dialect, team: Team, wheels: Mapping[int, tuple[float, float]]) -> bytes:
+    """From each robot's id to its left and right speeds in m/s."""
+    commands = [
+        {
+            "id": number,
+            "yellowteam": team == "yellow",
+            "wheel_left": left / dialect.wheel_radius_m,
+            "wheel_right": right / dialect.wheel_radius_m,
+        }
+        for number, (left, right) in wheels.items()
+    ]
+    return CLASSES["firasim.Packet"](cmd={"robot_commands": commands}).SerializeToString()
+
+
+def ball_packet(x: float, y: float) -> bytes:
+    return CLASSES["firasim.Packet"](replace={"ball": {"x": x, "y": y}}).SerializeToString()
