@@ -11,6 +11,7 @@ from .blobs import Blob
 from .colours import TAKEN
 
 AREA_M2 = math.pi * BALL_RADIUS_M**2
+ROUND_LENGTH_M = 2.3 * BALL_RADIUS_M
 MAX_LENGTH_M = 4.5 * BALL_RADIUS_M  # a fast ball is smeared
 MIN_SEEN = 0.15
 MIN_FIT = 0.4

@@ -68,7 +68,7 @@ def _looks(rgb: Rgb, white: Rgb) -> Iterator[tuple[np.ndarray, float]]:
         yield np.minimum(255, rgb + glare * light), 0
     for lost in product(*(LOST if level >= SATURATED else (0,) for level in rgb)):
         whole = np.add(rgb, lost)
-        yield whole - 0.7 * (whole / light).min() * light, DOUBT
+        yield (whole - 0.7 * (whole / light).min() * light) * max(rgb) / whole.max(), DOUBT
 
 
 def label_table(samples: Mapping[str, Sequence[Rgb]], white: Rgb) -> np.ndarray:
@@ -79,6 +79,7 @@ def label_table(samples: Mapping[str, Sequence[Rgb]], white: Rgb) -> np.ndarray:
     hue, strength, grey = np.angle(chroma[colourful]), abs(chroma[colourful]), grey[colourful]
     labels = np.full(len(hue), PLAIN, np.uint8)
     least = np.full(len(hue), np.inf)
+    fringe = np.zeros(len(hue), bool)  # the faint edge of a sampled colour
     strengths = []
     for name, colours in samples.items():
         for rgb in colours:
@@ -91,10 +92,13 @@ def label_table(samples: Mapping[str, Sequence[Rgb]], white: Rgb) -> np.ndarray:
                 cost = (
                     (2 * turn / HUE_RANGE) ** 2 + np.log(share) ** 2 + (whiter / 0.25) ** 2 + doubt
                 )
-                nearer = (turn < HUE_RANGE) & (cost < least)
+                nearer = (turn < HUE_RANGE) & (share >= FAINTEST) & (cost < least)
+                fringe |= turn < HUE_RANGE / 2
                 least[nearer] = cost[nearer]
-                labels[nearer] = np.where(share[nearer] >= FAINTEST, LABELS[name], PLAIN)
-    labels[np.isinf(least) & (strength >= FAINTEST_STRANGE * np.mean(strengths))] = STRANGE
+                labels[nearer] = LABELS[name]
+    labels[(labels == PLAIN) & ~fringe & (strength >= FAINTEST_STRANGE * np.mean(strengths))] = (
+        STRANGE
+    )
     table = np.full(colourful.shape, PLAIN, np.uint8)
     table[colourful] = labels
     return table

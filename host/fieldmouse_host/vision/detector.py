@@ -79,7 +79,7 @@ class Detector:
             found += self._robots(team, blobs, partial(finder.find, frame, labels))
 
         # A ball beside a robot is no part of its square. A larger orange shape may be.
-        small = [blob.pixels for blob in orange if blob.length < 2.5 * BALL_RADIUS_M]
+        small = [blob.pixels for blob in orange if blob.length < ball.ROUND_LENGTH_M]
         x, y = np.vstack([self._pixels[:0], *small]).T
         labels[y, x] = np.where(labels[y, x] == TAKEN, TAKEN, PLAIN)
         for team in sorted(TEAMS, key=lambda team: team in self._finders):

@@ -11,6 +11,7 @@ from numba import njit
 
 from .blobs import Blob
 from .colours import PLAIN, TAKEN
+from .layout import grid
 from .patches import SURROUND, Match, rotation
 
 HALF_M = 0.035  # of the coloured part of a patch
@@ -20,6 +21,8 @@ OVERFLOW = 2  # fine cells
 TURNS = 12  # in a quarter of a circle
 MIN_TEAM_M2 = 0.0005
 MAX_SPILL = 0.4  # of the team's colour round the square: more, and it is something larger
+MAX_OVERLAP = 0.2  # with a robot already found: more, and it is a scrap of that one
+INSIDE = grid(HALF_M, 5)
 
 
 @njit(cache=True, nogil=True)
@@ -113,9 +116,13 @@ def find_square(labels: np.ndarray, blob: Blob) -> Match | None:
     cells = _cells(labels, x, y, FINE_M * axes, round(HALF_M / FINE_M) + OVERFLOW)
     middle, team_middle = FINE_M * _middles(cells, blob.label)
     pixel = (x, y) + axes @ middle
-    around = (pixel + SURROUND @ axes.T + 0.5).astype(int)
-    beside = labels.take(around[:, 0] + around[:, 1] * labels.shape[1], mode="clip")
-    if not score or np.count_nonzero(beside == blob.label) > MAX_SPILL * len(beside):
+
+    def share(points: np.ndarray, label: int) -> float:
+        x, y = (pixel + points @ axes.T + 0.5).astype(int).T
+        found = labels.take(x + y * labels.shape[1], mode="clip")
+        return int(np.count_nonzero(found == label)) / len(points)
+
+    if not score or share(SURROUND, blob.label) > MAX_SPILL or share(INSIDE, TAKEN) > MAX_OVERLAP:
         return None
     # Leaning the choice keeps it steady whether the colour lies along a side or in a corner.
     u, v = team_middle - middle

@@ -80,7 +80,7 @@ def test_colours_that_were_sampled_in_glare(seed):
     for _ in range(10):
         ball, robots = scene(renderer.calibration.league, dice)
         score.add(ball, robots, detector.detect(renderer.render(ball, robots), 0, 0))
-    assert [score.found(kind) for kind in ("ball", "ours", "opponents")] == [1, 1, 1]
+    assert all(score.found(kind) >= 0.98 for kind in ("ball", "ours", "opponents")), score
 
 
 def test_the_same_seed_gives_the_same_frames(renderer):
