@@ -1,13 +1,14 @@
 import json
 import math
+import shutil
 import signal
 import subprocess
 import time
+from pathlib import Path
 from urllib.request import ProxyHandler, Request, build_opener
 
 import cv2
 import pytest
-import tomlkit
 from typer.testing import CliRunner
 
 from fieldmouse.fwnn import FuzzyQ
@@ -106,11 +107,8 @@ def test_a_recording_is_refereed(tmp_path):
 
 
 def test_a_picture_is_read_with_a_calibration_that_must_suit_the_match(tmp_path):
-    renderer = Renderer("vsss")
-    (tmp_path / "calibration.toml").write_text(
-        tomlkit.dumps(renderer.settings.model_dump(exclude_none=True))
-    )
-    cv2.imwrite(str(tmp_path / "table.png"), renderer.still)
+    shutil.copy(Path(__file__).parents[1] / "vision/version-1.toml", tmp_path / "calibration.toml")
+    cv2.imwrite(str(tmp_path / "table.png"), Renderer("vsss", seed=520).still)
     venue = {"vision": str(tmp_path / "table.png"), "calibration": tmp_path / "calibration.toml"}
     assert Venue(**venue).league == "vsss"
     with pytest.raises(UserError, match="Leave out --league"):
