@@ -36,7 +36,7 @@ class LinkedRobot:
         self.learner = learner
         self.session = session
         self.supervisor = supervisor
-        self.armed = False
+        self.armed = self._driving = False
         self.dismissed = False  # by the host's STOP, until someone clears it
         self.chores: object = None  # called with the kind of an ASK or STORE for this robot
         self._report = words(_REPORT_WORDS)
@@ -80,6 +80,7 @@ class LinkedRobot:
                 if (self.session.codec.head[_FRAME] - self._frame) & _FRAME_MASK > 1:
                     self.learner.abandon()  # what happened meanwhile is not its action's doing
                 self.armed = True
+                self._driving = self.session.invited()  # otherwise it plays a simulated body
         elif kind == _RULE:
             if self.armed:
                 self._take(kind)
@@ -97,7 +98,8 @@ class LinkedRobot:
         if self.armed and frame != self._frame:  # a host may say a frame again, to get an answer
             self._play((frame - self._frame) & _FRAME_MASK if self._frame >= 0 else 1)
             self._frame = frame
-            self.supervisor.drive(report[_LEFT_MM_S], report[_RIGHT_MM_S], now_ms)
+            if self._driving:
+                self.supervisor.drive(report[_LEFT_MM_S], report[_RIGHT_MM_S], now_ms)
         if self.session.invited():
             self._reply()
 

@@ -36,6 +36,7 @@ class Fleet:
     real_time_asked: bool
     keep: Path | None
     team: str | None = None
+    motors: bool = False  # whether boards turn their wheels
 
     def __post_init__(self) -> None:
         rest = [url for numbers, url in self._entries if not numbers]
@@ -112,7 +113,7 @@ class Fleet:
                 if boards:
                     caller = stack.enter_context(connect(self._links, self.team, layouts))
                     stack.callback(self._pull, caller)
-                    squads.append(Squad(caller, boards, TASKS[models[0].KIND], arming))
+                    squads.append(Squad(caller, boards, TASKS[models[0].KIND], arming, self.motors))
                 if emulated:
                     lines, key = stack.enter_context(emulated_robots(emulated, self.learn))
                     caller = stack.enter_context(Caller(lines, key, layouts))

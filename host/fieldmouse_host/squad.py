@@ -49,16 +49,25 @@ class Pace:
 
 
 class Squad:
-    """The robots with these numbers, which play `task`. `arming` is the fields of its ARM."""
+    """The robots with these numbers, which play `task`. `arming` is the fields of its ARM.
+
+    Without `motors` they think and report, and their wheels stay still.
+    """
 
     def __init__(
-        self, caller: Caller, numbers: Iterable[int], task: str, arming: Sequence[int] = ()
+        self,
+        caller: Caller,
+        numbers: Iterable[int],
+        task: str,
+        arming: Sequence[int] = (),
+        motors: bool = False,
     ) -> None:
         self.numbers = list(numbers)
         self.passed_on = 0
         self._caller = caller
         self._task = task
         self._arming = arming
+        self._drivers = messages.EVERYONE if motors else messages.NOBODY
         self._health = {number: Health() for number in self.numbers}
         self._paces = {line: Pace() for line in caller.lines}
         self._stop_watch = StopWatch()
@@ -120,7 +129,7 @@ class Squad:
         else:
             health.battery_mv = 4 * reading
         if not armed:
-            self._caller.post(message.line, messages.ARM, messages.NOBODY, self._arming)
+            self._caller.post(message.line, messages.ARM, self._drivers, self._arming)
         return Report(action, left_mm_s, right_mm_s, age_frames) if armed else None
 
     def _send(self, states: Sequence[np.ndarray], waiting_for: set[int]) -> None:

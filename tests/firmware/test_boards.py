@@ -81,7 +81,9 @@ def test_a_flat_battery_and_then_an_exception_each_leave_the_pins_low(table, mod
 def test_however_a_match_is_ended_the_robot_stops(table, model, ending):
     robot, url = set_up(table, model, "pico")
     until(lambda: robot.low)
-    host = subprocess.Popen([COMMAND, "match", "--robots", url], stderr=subprocess.PIPE, text=True)
+    host = subprocess.Popen(
+        [COMMAND, "match", "--spin", "--robots", url], stderr=subprocess.PIPE, text=True
+    )
     try:
         until(lambda: any(robot.levels().values()) or host.poll(), 300)
         if ending == "stop":
@@ -94,6 +96,19 @@ def test_however_a_match_is_ended_the_robot_stops(table, model, ending):
     assert "Traceback" not in complaint
     assert ("Stopped by `fieldmouse stop`" in complaint) == (ending == "stop")
     until(lambda: robot.low)
+
+
+def test_a_simulated_match_turns_no_real_wheel_unasked(table, model, tmp_path):
+    robot, url = set_up(table, model, "pyboard")
+    run("param", "--robots", url, "--id", 2)
+    until(
+        lambda: (
+            run("match", "--robots", url, "--minutes", 0.02)
+            and run("doctor", "--id", 2, "--json")["robots"]["2"]["steps"]
+            > FuzzyQ.load(model).steps
+        )
+    )
+    assert not any(level for _, _, level in robot.events(*robot.motor_pins))
 
 
 def test_stop_takes_robots_from_a_host_on_another_computer(table, model):
@@ -131,7 +146,7 @@ def test_a_navigator_on_nrf24_heeds_its_own_sonars(table, tmp_path):
     run("param", "learning=0", "--robots", url, "--id", 0)
     sensed = np.array([0, view.UNDER_WAY, 3000, 0] + [4000] * 16, np.int32)
     with connect([url], None, navigation.LAYOUTS) as caller:
-        squad = Squad(caller, [0], "navigation")
+        squad = Squad(caller, [0], "navigation", motors=True)
 
         def goes(speed):
             report = squad.exchange([sensed], 0.1, 5).get(0)

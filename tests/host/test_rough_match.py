@@ -58,7 +58,11 @@ def test_play_goes_on_and_no_command_is_acted_on_twice(table, model, monkeypatch
     match, record = Match(league, (None, "fixed"), 0), matchplay.Record()
     with connect([f"espnow://{base.cable.path}"], None, LAYOUTS) as caller, suppress(Enough):
         matchplay.play(
-            match, record, Squad(caller, range(5), "soccer", pitch_words(league)), True, each_second
+            match,
+            record,
+            Squad(caller, range(5), "soccer", pitch_words(league), motors=True),
+            True,
+            each_second,
         )
 
     assert len(recoveries) == 3

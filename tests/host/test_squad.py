@@ -46,7 +46,7 @@ def play_on(radio, seconds, real_time, each_second):
     league = replace(LEAGUE, half_s=seconds / 2)
     match, record = Match(league, (None, "fixed"), 0), matchplay.Record()
     with Caller([radio], KEY, LAYOUTS) as caller:
-        radio.squad = Squad(caller, range(3), "soccer", pitch_words(league))
+        radio.squad = Squad(caller, range(3), "soccer", pitch_words(league), motors=True)
         matchplay.play(match, record, radio.squad, real_time, lambda: each_second(match))
     return record
 

@@ -27,6 +27,6 @@ def driving(robot, url, number=2):
         until(step)
 
     with connect([url], None, LAYOUTS) as caller:
-        squad = Squad(caller, [number], "soccer", PITCH)
+        squad = Squad(caller, [number], "soccer", PITCH, motors=True)
         drive(lambda: any(robot.levels().values()))
         yield caller, squad, drive

@@ -63,6 +63,9 @@ def match(
     real_time: Annotated[
         bool, Option("--real-time", help="Do not wait for the robots. Always so on serial ports.")
     ] = False,
+    spin: Annotated[
+        bool, Option("--spin", help="Turn real wheels even in a simulator. Lift the robots first.")
+    ] = False,
     vision: Annotated[
         str | None,
         _venue(
@@ -118,6 +121,7 @@ def match(
         real_time,
         keep,
         key,
+        spin,
     )
     prepare_report(report)
     if team and (pilot := read_pilot(team)):

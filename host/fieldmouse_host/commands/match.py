@@ -61,6 +61,7 @@ def play_match(
     if team and set(kinds) == {BOARD}:
         raise UserError("Robots on a serial port play the models that they hold. Name no team.")
     venue.check(rules, fleet.on_boards, against)
+    fleet = replace(fleet, motors=fleet.motors or venue.is_table)
     log_path = watching.log or new_log_path(LOG_FOLDER)
     if venue.is_live and not fleet.keep and fleet.learn and not isinstance(ours, str):
         fleet = replace(fleet, keep=log_path.with_name(f"{log_path.stem}-models"))

@@ -15,6 +15,7 @@ from .pitches import Pitch
 
 ANSWER_S = 0.008  # a later answer is picked up in the next frame
 PATIENCE_FRAMES = STOP_AFTER_MS * FRAME_HZ // 1000
+SAVE_AFTER_FRAMES = 3 * FRAME_HZ
 
 
 class Crew:
@@ -26,7 +27,7 @@ class Crew:
         self._relay = Relay(squad, FRAME_HZ, real_time)
         self._idle = Relay(None, FRAME_HZ, real_time)
         self._armed = True
-        self._missed_live = 0
+        self._missed_live = self._halted_frames = 0
         # Of each linked robot's latest report. Counted only while vision is live.
         self._age_frames = dict.fromkeys(squad.numbers if squad else (), 0)
 
@@ -52,7 +53,15 @@ class Crew:
             action = min(report.action, len(SKILLS) - 1)  # the link has room for more
             self._match.command(number, action, report.left_mm_s, report.right_mm_s)
         self._armed = not stopped
+        self._let_them_save()
         simulator.think(self._match.game)
+
+    def _let_them_save(self) -> None:
+        """In a long halt someone may well switch a robot off. The next frame arms them again."""
+        halted = self._pitch.live and self._world[0] == scene.HALTED
+        self._halted_frames = self._halted_frames + 1 if halted else 0
+        if self.squad and self._halted_frames == SAVE_AFTER_FRAMES:
+            self.squad.stop()
 
     def _stand_down(self) -> dict[int, Report]:
         if self.squad and self._armed:

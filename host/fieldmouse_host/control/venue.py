@@ -80,6 +80,11 @@ class Venue:
         return bool(self.scheme) and not self.is_ours
 
     @property
+    def is_table(self) -> bool:
+        """Whether vision shows real robots, so that theirs are the wheels to turn."""
+        return self.is_live and self.scheme not in DIALECTS
+
+    @property
     def colours(self) -> tuple[Team, Team]:
         return ("blue", "yellow") if self.colour == "blue" else ("yellow", "blue")
 

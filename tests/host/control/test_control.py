@@ -8,6 +8,7 @@ import pytest
 
 from fieldmouse.soccer import scene
 from fieldmouse_host.control import authority
+from fieldmouse_host.control.venue import Venue
 from fieldmouse_host.errors import UserError
 from fieldmouse_host.live.orders import Foul, Halt, Score, Start, Stop
 from fieldmouse_host.squad import Health, Report
@@ -113,6 +114,25 @@ def test_reports_that_are_late_and_few_do_not_shorten_the_delay():
 def blind(start, end, **nothing):
     nothing = nothing or {"balls": (), "robots": ()}
     return lambda seen: (replace(s, **nothing) if start <= s.time < end else s for s in seen)
+
+
+@pytest.mark.parametrize(("blind_s", "saves"), [(1, 0), (8, 1)])
+def test_robots_are_told_to_save_once_in_a_long_halt(blind_s, saves):
+    table = TableMatch(6, ours=None, spoil=blind(3, 3 + blind_s))
+    table.pitch.live = True
+    radio, stops = SlowRadio(table), []
+    radio.stop = lambda: stops.append(table.moments[-1].phase)
+    table.play(squad=radio)
+    assert stops == ["halted"] * saves
+
+
+@pytest.mark.parametrize(
+    ("vision", "real"),
+    [("camera://0", True), ("ssl-vision://127.0.0.1:1", True)]
+    + [(url, False) for url in ("sim://", "rendered://", "firasim://127.0.0.1:1")],
+)
+def test_real_wheels_turn_only_where_vision_shows_real_robots(vision, real):
+    assert Venue(vision).is_table == real
 
 
 def test_lost_vision_halts_play_and_the_clock_until_it_is_back():
