@@ -50,6 +50,7 @@ def test_it_boots_with_its_pins_low_drives_saves_and_gives_ctrl_c_a_safe_repl(ta
         squad.stop()
         facts = Errands(caller, 2).describe()
         assert (facts["fault"], facts["free_heap_bytes"] > 2500) == ("", True), facts
+        assert facts["loop_us"] > 0
         drive(lambda: any(robot.levels().values()))
         robot.process.send_signal(signal.SIGINT)
         until(lambda: robot.events(RESET) or robot.process.poll() is not None)

@@ -48,6 +48,12 @@ def test_a_mistake_is_named_and_nothing_is_written(tmp_path, home, old, new, mes
     assert not [*tmp_path.glob("board/*"), *home.iterdir()]
 
 
+def test_a_pin_that_would_turn_a_motor_during_a_reset_is_refused(tmp_path):
+    text = (EXAMPLES / "esp32-espnow.toml").read_text().replace("in2 = 26", "in2 = 14")
+    with pytest.raises(UserError, match="left in2: pin 14 is high while the board resets"):
+        flashed(tmp_path, text)
+
+
 def test_names_and_pins_may_be_written_as_they_are_printed(tmp_path):
     loose = PICO.replace('"tb6612"', '"TB6612"').replace('"hc12"', '"HC-12"')
     loose = loose.replace("in1 = 2", 'in1 = "GP2"').replace('"Fieldmice"', '" FIELDMICE"')

@@ -53,12 +53,13 @@ def _port(name: str, *options: object) -> object:
     return _only(_module("board." + name).Port, *options)
 
 
-def _robot(settings: dict[str, object], learner: object, supervisor: object) -> object:
+def _robot(
+    settings: dict[str, object], port: object, learner: object, supervisor: object
+) -> object:
     sessions, robots = _module("session"), _module(settings["task"] + ".robot")
     with open("team.key", "rb") as file:
         codec = sessions.open_codec(robots.LAYOUTS, file.read())
     robots.LAYOUTS = sessions.open_codec = codec.__class__.__init__ = None
-    port = _port(*settings.pop("port"))
     number, options = settings["number"], settings["options"]
     session = _only(sessions.Session, number, learner.KIND, codec, port, os.urandom(6))
     return _only(robots.Robot, learner, session, supervisor, **options)
@@ -66,10 +67,12 @@ def _robot(settings: dict[str, object], learner: object, supervisor: object) -> 
 
 def assemble(settings: dict[str, object]) -> object:
     """Returns something with `run` and `close`."""
+    # An ESP32's radio comes first, since the heap grows into the memory that it needs.
+    port = _port(*settings.pop("port"))
     if not settings["task"]:
-        return _module("board.station").Station(_port("console"), _port(*settings["port"]))
+        return _module("board.station").Station(_port("console"), port)
 
-    # The model comes first, since it needs most of the heap in one piece.
+    # Then the model, which needs most of the heap in one piece.
     slots = _module("slots").Slots(settings["task"])
     learner = _learner(settings["task"], slots)
     if settings["reseed"]:  # robots that were given one model should not all explore together
@@ -80,6 +83,6 @@ def assemble(settings: dict[str, object]) -> object:
     if settings["sonars"]:
         sonars = _only(_module("board.sonars").Sonars, settings.pop("sonars"), chip.HARD_IRQ)
         settings["options"]["ranges_mm"] = sonars.ranges_mm
-    robot = _robot(settings, learner, supervisor)
+    robot = _robot(settings, port, learner, supervisor)
     chores = _only(_module("board.chores").Chores, robot, slots)
     return _only(_module("board.loop").Loop, robot, chores, sonars, settings["lock_heap"])

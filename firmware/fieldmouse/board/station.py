@@ -55,12 +55,20 @@ class Station:
         else:
             self._size = 0
 
+    def _forward(self, packet: bytearray, size: int) -> None:
+        """Only what a robot might have sent, less its padding: the console has little to spare."""
+        from_robot = packet[1] & 1 if size > 1 and packet[0] == _START else packet[0] >> 7
+        if from_robot and size <= _LONGEST_BYTES:
+            while not packet[size - 1]:
+                size -= 1
+            self._console.write(packet, size)
+
     def _pass_up(self, now_ms: int) -> int:
         size = self._radio.read()
         if size:
             self._radio_ms = now_ms
             if self._host_ms >= 0:  # with no reader the console would fill, and stall
-                self._console.write(self._radio.chunk, size)
+                self._forward(self._radio.chunk, size)
         elif (now_ms - self._radio_ms) & _TICKS_MASK >= _REVIVE_AFTER_MS:
             self._radio_ms = now_ms
             self._radio.revive()

@@ -15,6 +15,7 @@ class Board:
     analog: tuple[Pin, ...]
     analog_mv: int
     input_only: tuple[Pin, ...] = ()
+    high_at_reset: tuple[Pin, ...] = ()  # or needed high then: not for motors
     # Where only some pins will do, these are they, with the hardware that each choice takes.
     pwms: dict[Pin, tuple[int, int]] | None = None  # timer and channel
     counters: dict[tuple[Pin, ...], tuple[int, int]] | None = None  # timer and pin function
@@ -48,12 +49,13 @@ _PICO = Board(
     spis=_among(_PICO_PINS, (2, 3, 0), 0),
 )
 _WITH_WIFI = (*Board.radios, "espnow")
-# Left out: pins of the flash and console, and those that must not be high or low at boot. Only
-# the first ADC works while the radio does.
+# Left out: pins of the flash and console, and those that choose how it boots. Only the first ADC
+# works while the radio does.
 _ESP32 = Board(
     *("esp32", "xtensawin", 160_000),
     (2, 4, 5, 13, 14, 15, 16, 17, 18, 19, 21, 22, 23, 25, 26, 27, 32, 33, 34, 35, 36, 39),
     *((32, 33, 34, 35, 36, 39), 2450, (34, 35, 36, 39)),
+    high_at_reset=(5, 14, 15),
     radios=_WITH_WIFI,
 )
 # Each pin's number within its port, which is also its interrupt line.
@@ -71,10 +73,12 @@ BOARDS = {
     "esp32s3": Board(
         *("esp32", "xtensawin", 240_000, (*range(1, 19), 21, *range(38, 43), 47, 48)),
         *(tuple(range(1, 11)), 3100),
+        high_at_reset=(39,),
         radios=_WITH_WIFI,
     ),
     "esp32c3": Board(
         *("esp32", "rv32imc", 190_000, (*range(9), 10), tuple(range(5)), 2500),
+        high_at_reset=(2, 6, 8),
         counters={},
         radios=_WITH_WIFI,
     ),

@@ -142,6 +142,10 @@ class Wiring:
             speed = None if motor.pwm is None else self._pwm(f"{use} pwm", motor.pwm)
             wheels["bridges"].append([*pair, speed])
         self.firmware["motor_pins"] = [p for p, use in self._uses.items() if "motors" in use]
+        for pin in {*self.firmware["motor_pins"]} & {*self._board.high_at_reset}:
+            unfit = {*self._claimed, *self._board.high_at_reset, *self._board.input_only}
+            free = (one for one in self._board.pins if one not in unfit)
+            raise self._refuse(self._uses[pin], f"pin {pin} is high while the board resets", free)
         for side, motor in (("left", motors.left), ("right", motors.right)):
             if motor.encoder:
                 wheels["encoders"].append(self._encoder(f"motors {side} encoder", motor.encoder))

@@ -128,8 +128,8 @@ class Errands:
     def _request(self, kind: int, fields: Fields) -> list[int]:
         began, first, tries = time.monotonic(), 0, 0
         while time.monotonic() - began < self._patience_s:
-            wait_s = min(max(2 * self._usual_s, SHORTEST_WAIT_S) * 1.3**tries, LONGEST_WAIT_S)
-            tries = min(tries + 1, 60 + (tries + 1) % CALL_EVERY)
+            wait_s = max(2 * self._usual_s, SHORTEST_WAIT_S) * 1.3 ** min(tries, 20)
+            wait_s, tries = min(wait_s, LONGEST_WAIT_S), tries + 1
             if tries % CALL_EVERY == 0:
                 self._lines = list(self._caller.lines)
                 self._send(messages.HELLO, ())
