@@ -134,18 +134,19 @@ class Codec:
     """
 
     def __init__(self, layouts: dict[int, tuple[int, ...]], key: bytes) -> None:
-        table = [0] * _KINDS  # where each kind's size, count of fields and widths start
+        table = bytearray(_KINDS)  # where each kind's size, count of fields and widths start
         longest = 0
         for kind, bits in layouts.items():
             size = _HEAD_BYTES + (sum(map(abs, bits)) + 6) // 7 + _TAG_BYTES
             longest = max(longest, size)
             table[kind] = len(table)
-            table += [size, len(bits)] + [width if width > 0 else _SIGNED - width for width in bits]
+            for width in (size, len(bits)) + bits:
+                table.append(_SIGNED - width if width < 0 else width)
         self.head = words(_HEAD_WORDS)
         self.frame = bytearray(longest + _TAG_BYTES)
         incoming = bytearray(len(self.frame))
         incoming[0] = _START
-        self._buffers = (self.head, bytearray(bytes(table)), incoming, self.frame, keyed(key))
+        self._buffers = (self.head, table, incoming, self.frame, keyed(key))
 
     def encode(self, kind: int, values: object, nonces: object, at: int) -> int:
         """Put the head and values in `frame`, tagged with the nonce at `at`. Returns its size."""

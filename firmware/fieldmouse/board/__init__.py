@@ -22,9 +22,12 @@ def main() -> None:
     _pins_low(motor_pins)
     program = None
     try:
+        # Collecting often lets what is kept fill the holes, so a small heap is not broken up.
+        gc.threshold(512 if gc.mem_free() < 250_000 else -1)
         program = __import__(f"{__name__}.assembly", None, None, ["assemble"]).assemble(settings)
         # The heap has no room to keep what only setting up needs.
         del settings, sys.modules[f"{__name__}.assembly"], globals()["assembly"]
+        gc.threshold(-1)
         gc.collect()
         program.run()
     finally:

@@ -1,6 +1,5 @@
 """Putting a robot or a base station together from its settings, which the host has checked."""
 
-import gc
 import os
 
 import machine
@@ -9,24 +8,32 @@ from ..native import object
 
 
 def _module(name: str) -> object:
-    gc.collect()  # what an import keeps would otherwise land among garbage, and break up the heap
     return __import__("fieldmouse." + name, None, None, ["__name__"])
 
 
+def _spend(owner: object, *names: str) -> None:
+    """Give back the heap of what only setting up needs. `del` would leave it in a class's table."""
+    for name in names:
+        setattr(owner, name, None)
+
+
 def _only(kind: object, *arguments: object, **options: object) -> object:
-    """The one object of a class, whose constructor then gives its heap back."""
+    """The one object of a class."""
     made = kind(*arguments, **options)
-    kind.__init__ = None  # `del` would leave it in the class's table
+    _spend(kind, "__init__")
     return made
 
 
 def _learner(task: str, slots: object) -> object:
     kind = _module("fwnn").FuzzyQ if task == "soccer" else _module("lcs").Classifiers
-    gc.collect()
     learner = slots.load(kind.load)
     if not learner:
         raise OSError("no model in learned/ loads: flash this robot again")
-    kind.__init__ = kind.load = None
+    _spend(kind, "__init__", "load", "_adopt")
+    _spend(_module("learner").Learner, "configure", "schedule")
+    if task == "soccer":
+        _spend(_module("fwnn.network"), "_allocate", "_buffer_words")
+        _spend(_module("fwnn.wavelets"), "spread", "in_order")
     return learner
 
 
@@ -46,6 +53,7 @@ def _supervisor(chip: object, motors: dict[str, object], battery: object) -> obj
     wheels = _wheels(chip, motors)
     if battery:
         battery = chip.voltmeter(*battery[:2]), battery[2]
+    _spend(chip, "pwm", "counter", "voltmeter")
     return _only(_module("supervisor").Supervisor, wheels, chip, *battery)
 
 
