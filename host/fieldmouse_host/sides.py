@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from pathlib import Path
 
+from fieldmouse import scaling
 from fieldmouse.fwnn import FuzzyQ
 from fieldmouse.lcs import Classifiers
 from fieldmouse.modelfile import Reader
@@ -32,6 +33,8 @@ def read_side(name: str) -> Side:
         known = ", ".join((*STRATEGIES, *navigation.STRATEGIES))
         raise UserError(f"{name!r} is neither a file nor a strategy ({known}).")
     net = FuzzyQ.load(name)
+    if scaling.read_label(net.label):
+        raise UserError(f"{name} cannot play: it was trained on a Gymnasium task.")
     try:
         Player(net, 0)
     except ValueError as fault:
@@ -60,6 +63,14 @@ def read_pilot(name: str) -> navigation.Pilot | None:
     except ValueError as fault:
         raise UserError(f"{name} cannot navigate: {fault}.") from None
     return model
+
+
+def read_gym_model(name: str) -> FuzzyQ | None:
+    """A model of a Gymnasium task, or None if the name is not one."""
+    if name in (*STRATEGIES, *navigation.STRATEGIES) or not Path(name).exists():
+        return None
+    model = read_model(Path(name))
+    return model if isinstance(model, FuzzyQ) and scaling.read_label(model.label) else None
 
 
 def read_model_for(task: str, path: Path) -> bytes:

@@ -1,10 +1,11 @@
 """The commands that train and judge models."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
+from typer.core import TyperGroup
 
 from ..outputs import prepare_report
 from .options import (
@@ -23,8 +24,18 @@ from .options import (
     given,
 )
 
+GYM = "gym:ID"
+
+
+class Tasks(TyperGroup):
+    """Every `gym:` name is the one command, which reads the name that it was called by."""
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        return super().get_command(ctx, GYM if cmd_name.startswith("gym:") else cmd_name)
+
+
 app = typer.Typer()
-train = typer.Typer(help="Train a model.", no_args_is_help=True)
+train = typer.Typer(cls=Tasks, help="Train a model.", no_args_is_help=True)
 app.add_typer(train, name="train")
 
 
@@ -116,6 +127,26 @@ def navigation(
     )
 
 
+@train.command(GYM)
+def gym(
+    context: typer.Context,
+    output: Output,
+    attempts: Annotated[int, Option(min=1, max=1000, help="Each starts from nothing.")] = 8,
+    steps: Annotated[int, Option(min=100, max=10_000_000, help="Of each attempt.")] = 60_000,
+    trials: Annotated[
+        int, Option(min=1, max=10_000, help="Episodes on which the best model is chosen.")
+    ] = 100,
+    force: Force = False,
+    seed: Seed = 0,
+    as_json: Json = False,
+) -> None:
+    """Learn a Gymnasium task: gym:CartPole-v1. If interrupted, the same command carries on."""
+    from ..commands.gym import train
+
+    env = str(context.info_name).removeprefix("gym:")
+    train(output, force, as_json, env=env, attempts=attempts, steps=steps, trials=trials, seed=seed)
+
+
 @app.command()
 def evaluate(
     team: Annotated[str, Argument(help=TEAM_HELP)],
@@ -125,22 +156,31 @@ def evaluate(
     episodes: Episodes = None,
     map_file: MapFile = None,
     count: Count = None,
+    env: Annotated[
+        str | None, Option(help="gym:ID, for a Gymnasium model. By default its own.")
+    ] = None,
     seed: Seed = 0,
     as_json: Json = False,
 ) -> None:
     """Score a model or strategy on seeds that none trains on. It neither explores nor learns."""
-    from ..sides import read_pilot
+    from ..sides import read_gym_model, read_pilot
 
     soccer = {"against": against, "matches": matches, "league": league}
-    rooms = {"episodes": episodes, "map_file": map_file, "count": count}
-    if pilot := read_pilot(team):
+    layout, task = {"map_file": map_file, "count": count}, {"episodes": episodes, "env": env}
+    rooms = {"episodes": episodes, **layout}
+    if net := read_gym_model(team):
+        from ..commands import gym
+
+        gym.evaluate(team, net, seed, as_json, **given("a Gymnasium task", task, soccer | layout))
+    elif pilot := read_pilot(team):
         from ..commands import navigation
 
-        navigation.evaluate(team, pilot, seed, as_json, **given("navigation", rooms, soccer))
+        options = given("navigation", rooms, soccer | {"env": env})
+        navigation.evaluate(team, pilot, seed, as_json, **options)
     else:
         from ..commands.evaluate import evaluate
 
-        evaluate(team, seed, as_json, **given("soccer", soccer, rooms))
+        evaluate(team, seed, as_json, **given("soccer", soccer, rooms | task))
 
 
 @app.command()

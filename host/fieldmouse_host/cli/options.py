@@ -17,7 +17,7 @@ Against = Annotated[str | None, Option(help="A soccer model or strategy. By defa
 Output = Annotated[Path, Option("--output", "-o", help="The model file to write.")]
 Force = Annotated[bool, Option("--force", help="Replace the file if it exists.")]
 Report = Annotated[Path | None, Option(help="An HTML file to write a report to.")]
-Episodes = Annotated[int | None, Option(min=1, max=100_000, help="How many rooms to cross.")]
+Episodes = Annotated[int | None, Option(min=1, max=100_000, help="How many episodes to run.")]
 MapFile = Annotated[Path | None, Option("--map", help="A room in TOML, instead of random ones.")]
 Count = Annotated[int | None, Option(min=1, max=20, help="Robots in a random room. By default 3.")]
 League = Annotated[

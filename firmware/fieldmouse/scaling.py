@@ -1,0 +1,61 @@
+"""Turning sensors' readings into a state, by the ranges that a model carries in its label."""
+
+import json
+
+from . import ONE
+from .fixed import whole_number
+from .native import object
+
+VERSION = 1
+PARTS = 1_000_000_000  # to a unit, in a label's ranges
+MAX_READING = (1 << 29) - 1  # so that a difference of two is no heap object
+
+
+def read_label(label: bytes) -> dict[str, object]:
+    """What a model says of its training on a Gymnasium task. Empty if it says anything else."""
+    try:
+        facts = json.loads(label)
+    except ValueError:
+        return {}
+    return facts if isinstance(facts, dict) and facts.get("task") == "gym" else {}
+
+
+def _place(reading: int, scale: tuple[int, int, int]) -> int:
+    low, high, shift = scale
+    reading = low if reading < low else high if reading > high else reading
+    return ((reading - low) >> shift) * ONE // ((high - low) >> shift)  # under 2**29
+
+
+class Scaling:
+    """`per_unit` says, for each input, what its reading is when the observation is 1.0.
+
+    So it is 1000 for an observation in metres and a sensor that counts millimetres.
+    """
+
+    def __init__(self, label: bytes, per_unit: object) -> None:
+        facts = read_label(label)
+        if facts.get("version") != VERSION:
+            raise ValueError(f"the model carries no input scaling of version {VERSION}")
+        ranges = facts["ranges"]
+        if len(per_unit) != len(ranges):
+            raise ValueError(f"expected {len(ranges)} units, not {len(per_unit)}")
+        self._state = [0] * len(ranges)
+        self._inputs = []
+        for ends, unit in zip(ranges, per_unit):
+            unit = whole_number("per_unit", unit, 1, PARTS)
+            low, high = ((end * unit + PARTS // 2) // PARTS for end in ends)
+            if not -MAX_READING <= low < high <= MAX_READING:
+                raise ValueError(f"at {unit} to a unit, an input would run from {low} to {high}")
+            shift = 0
+            while (high - low) >> shift >> 17:
+                shift += 1
+            self._inputs.append((low, high, shift))
+
+    def state(self, readings: object) -> list[int]:
+        """The state for whole-number readings, in a list that is reused. Allocates nothing."""
+        state = self._state
+        if len(readings) != len(state):
+            raise ValueError(f"expected {len(state)} readings, not {len(readings)}")
+        for i in range(len(state)):
+            state[i] = _place(readings[i] | 0, self._inputs[i])  # `|` refuses a float
+        return state

@@ -1,0 +1,98 @@
+"""`train gym:ID`, and `evaluate` of the model that it writes."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, redirect_stdout
+from dataclasses import asdict
+from importlib.util import find_spec
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from ..errors import UserError
+
+if not find_spec("gymnasium"):
+    raise UserError('Gymnasium is an extra. In the project\'s folder, type: pip install ".[gym]"')
+
+from fieldmouse.fwnn import FuzzyQ
+from fieldmouse.scaling import PARTS, VERSION, read_label
+from fieldmouse_sim.gym.evaluation import returns, summarise
+from fieldmouse_sim.gym.task import Task, UnfitError
+from fieldmouse_sim.gym.training import STAGES, Plan, Training
+
+from ..outputs import resumable
+from ..terminal import show, tracked
+
+
+@contextmanager
+def _opened(name: str) -> Iterator[Task]:
+    """What an environment prints goes to standard error, since standard output is for results."""
+    if ":" in name:  # Gymnasium imports the module before it, which may be the user's own
+        sys.path.append(str(Path.cwd()))
+    try:
+        with redirect_stdout(sys.stderr), closing(Task(name)) as task:
+            yield task
+    except UnfitError as fault:
+        raise UserError(str(fault)) from None
+
+
+def _threshold(task: Task) -> str:
+    return "" if task.threshold is None else f" The task's threshold is {task.threshold:g}."
+
+
+def train(output: Path, force: bool, as_json: bool, **options: Any) -> None:
+    plan = Plan(**options)
+    with _opened(plan.env) as task, resumable(output, force) as partial:
+        kept = FuzzyQ.load(partial) if partial.exists() else None
+        if kept and (begun := read_label(kept.label).get("plan")) != asdict(plan):
+            raise UserError(
+                f"{partial} is unfinished training with other options: {begun or 'another task'}\n"
+                "Repeat those to carry on, or delete it to start afresh."
+            )
+        training = Training(task, plan, kept)
+        saved = training.attempted
+        for _ in tracked(training.run(), "Training", plan.attempts * STAGES, saved * STAGES):
+            if training.kept and training.attempted > saved:
+                training.kept.save(partial)
+                saved = training.attempted
+        net = training.kept
+        assert net
+        net.save(output)
+    label: Any = read_label(net.label)
+    ranges = [[end / PARTS for end in ends] for ends in label["ranges"]]
+    heap_bytes, mean = 4 * sum(map(len, net.buffers)), fmean(training.scores)
+    facts = {"model": str(output), **asdict(plan), "terms": net.terms, "hold": label["hold"]}
+    show(
+        as_json,
+        facts | {"ranges": ranges, "heap_bytes": heap_bytes, "trial_mean": mean},
+        f"Wrote {output}: {net.terms**net.inputs:,} rules, in {heap_bytes:,} bytes of heap.",
+        *(f"  input {i} runs from {low:.4g} to {high:.4g}" for i, (low, high) in enumerate(ranges)),
+        f"It earned {mean:.5g} an episode in the trials that chose it.{_threshold(task)}",
+        f"For a fair figure, type: fieldmouse evaluate {output}",
+    )
+
+
+def evaluate(
+    model: str, net: FuzzyQ, seed: int, as_json: bool, episodes: int = 100, env: str | None = None
+) -> None:
+    label: Any = read_label(net.label)
+    if label.get("version") != VERSION:
+        raise UserError(f"{model} is from a newer Fieldmouse: its input scaling cannot be read.")
+    if not env and ":" in (env := label["plan"]["env"]):
+        raise UserError(
+            f"{model} names an environment that imports a module, and a model file may not run "
+            f"code. If you trust that module, add: --env gym:{env}"
+        )
+    with _opened(env.removeprefix("gym:")) as task:
+        if (task.inputs, task.actions) != (net.inputs, net.actions):
+            raise UserError(
+                f"{model} has {net.inputs} inputs and {net.actions} actions, "
+                f"and {task.name} has {task.inputs} and {task.actions}."
+            )
+        score = summarise(tracked(returns(net, task, episodes, seed), "Playing", episodes), task)
+    show(
+        as_json,
+        score,
+        f"{model} on {task.name}: {score['mean']:.5g} an episode over {episodes}, deviation "
+        f"{score['deviation']:.3g}, worst {score['worst']:.5g}.{_threshold(task)}",
+    )

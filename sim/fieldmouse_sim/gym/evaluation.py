@@ -1,0 +1,51 @@
+"""Judging a model by whole episodes, without exploring or learning."""
+
+from collections.abc import Callable, Iterable, Iterator
+from statistics import fmean, pstdev
+from typing import Any
+
+from fieldmouse.fwnn import FuzzyQ
+from fieldmouse.scaling import MAX_READING, PARTS, Scaling, read_label
+
+from ..dice import PLAYING, first_state
+from .task import Task
+
+
+def episode_seed(stream: int, *seed: int) -> int:
+    """Its lowest bits are the stream, so two streams never share one."""
+    return first_state(stream, *seed) >> 35 << 3 | stream
+
+
+def sensors(net: FuzzyQ) -> Callable[[list[float]], list[int]]:
+    """From an observation to a state, by way of whole-number readings and the board's scaling."""
+    ranges: Any = read_label(net.label)["ranges"]
+    units = [min(MAX_READING * PARTS // max(map(abs, ends)), PARTS) for ends in ranges]
+    state = Scaling(net.label, units).state
+    return lambda seen: state([round(x * unit) for x, unit in zip(seen, units, strict=True)])
+
+
+def returns(
+    net: FuzzyQ, task: Task, episodes: int, seed: int = 0, stream: int = PLAYING
+) -> Iterator[float]:
+    """Each episode's total reward."""
+    sense = sensors(net)
+    for number in range(episodes):
+        seen = task.reset(episode_seed(stream, seed, number))
+        total, ended, cut = 0.0, False, False
+        while not (ended or cut):
+            seen, reward, ended, cut = task.step(net.best(sense(seen)))
+            total += reward
+        yield total
+
+
+def summarise(totals: Iterable[float], task: Task) -> dict[str, Any]:
+    totals = list(totals)
+    return {
+        "env": task.name,
+        "episodes": len(totals),
+        "mean": fmean(totals),
+        "deviation": pstdev(totals),
+        "worst": min(totals),
+        "threshold": task.threshold,
+        "reached": None if task.threshold is None else fmean(totals) >= task.threshold,
+    }
