@@ -78,12 +78,13 @@ def evaluate(
     label: Any = read_label(net.label)
     if label.get("version") != VERSION:
         raise UserError(f"{model} is from a newer Fieldmouse: its input scaling cannot be read.")
-    if not env and ":" in (env := label["plan"]["env"]):
+    name: str = env or label["plan"]["env"]
+    if not env and ":" in name:
         raise UserError(
             f"{model} names an environment that imports a module, and a model file may not run "
-            f"code. If you trust that module, add: --env gym:{env}"
+            f"code. If you trust that module, add: --env gym:{name}"
         )
-    with _opened(env.removeprefix("gym:")) as task:
+    with _opened(name.removeprefix("gym:")) as task:
         if (task.inputs, task.actions) != (net.inputs, net.actions):
             raise UserError(
                 f"{model} has {net.inputs} inputs and {net.actions} actions, "
