@@ -1,6 +1,5 @@
 """Putting a robot or a base station together from its settings, which the host has checked."""
 
-import gc
 import os
 
 import machine
@@ -9,24 +8,32 @@ from ..native import object
 
 
 def _module(name: str) -> object:
-    gc.collect()  # what an import keeps would otherwise land among garbage, and break up the heap
     return __import__("fieldmouse." + name, None, None, ["__name__"])
 
 
+def _spend(owner: object, *names: str) -> None:
+    """Give back the heap of what only setting up needs. `del` would leave it in a class's table."""
+    for name in names:
+        setattr(owner, name, None)
+
+
 def _only(kind: object, *arguments: object, **options: object) -> object:
-    """The one object of a class, whose constructor then gives its heap back."""
+    """The one object of a class."""
     made = kind(*arguments, **options)
-    kind.__init__ = None  # `del` would leave it in the class's table
+    _spend(kind, "__init__")
     return made
 
 
 def _learner(task: str, slots: object) -> object:
     kind = _module("fwnn").FuzzyQ if task == "soccer" else _module("lcs").Classifiers
-    gc.collect()
     learner = slots.load(kind.load)
     if not learner:
         raise OSError("no model in learned/ loads: flash this robot again")
-    kind.__init__ = kind.load = None
+    _spend(kind, "__init__", "load", "_adopt")
+    _spend(_module("learner").Learner, "configure", "schedule")
+    if task == "soccer":
+        _spend(_module("fwnn.network"), "_allocate", "_buffer_words")
+        _spend(_module("fwnn.wavelets"), "spread", "in_order")
     return learner
 
 
@@ -46,6 +53,7 @@ def _supervisor(chip: object, motors: dict[str, object], battery: object) -> obj
     wheels = _wheels(chip, motors)
     if battery:
         battery = chip.voltmeter(*battery[:2]), battery[2]
+    _spend(chip, "pwm", "counter", "voltmeter")
     return _only(_module("supervisor").Supervisor, wheels, chip, *battery)
 
 
@@ -53,12 +61,13 @@ def _port(name: str, *options: object) -> object:
     return _only(_module("board." + name).Port, *options)
 
 
-def _robot(settings: dict[str, object], learner: object, supervisor: object) -> object:
+def _robot(
+    settings: dict[str, object], port: object, learner: object, supervisor: object
+) -> object:
     sessions, robots = _module("session"), _module(settings["task"] + ".robot")
     with open("team.key", "rb") as file:
         codec = sessions.open_codec(robots.LAYOUTS, file.read())
     robots.LAYOUTS = sessions.open_codec = codec.__class__.__init__ = None
-    port = _port(*settings.pop("port"))
     number, options = settings["number"], settings["options"]
     session = _only(sessions.Session, number, learner.KIND, codec, port, os.urandom(6))
     return _only(robots.Robot, learner, session, supervisor, **options)
@@ -66,10 +75,12 @@ def _robot(settings: dict[str, object], learner: object, supervisor: object) -> 
 
 def assemble(settings: dict[str, object]) -> object:
     """Returns something with `run` and `close`."""
+    # An ESP32's radio comes first, since the heap grows into the memory that it needs.
+    port = _port(*settings.pop("port"))
     if not settings["task"]:
-        return _module("board.station").Station(_port("console"), _port(*settings["port"]))
+        return _module("board.station").Station(_port("console"), port)
 
-    # The model comes first, since it needs most of the heap in one piece.
+    # Then the model, which needs most of the heap in one piece.
     slots = _module("slots").Slots(settings["task"])
     learner = _learner(settings["task"], slots)
     if settings["reseed"]:  # robots that were given one model should not all explore together
@@ -80,6 +91,6 @@ def assemble(settings: dict[str, object]) -> object:
     if settings["sonars"]:
         sonars = _only(_module("board.sonars").Sonars, settings.pop("sonars"), chip.HARD_IRQ)
         settings["options"]["ranges_mm"] = sonars.ranges_mm
-    robot = _robot(settings, learner, supervisor)
+    robot = _robot(settings, port, learner, supervisor)
     chores = _only(_module("board.chores").Chores, robot, slots)
     return _only(_module("board.loop").Loop, robot, chores, sonars, settings["lock_heap"])
