@@ -2,7 +2,7 @@
 
     python tools/bench_match.py team.fm [score] [latency] [memory]
 
-Linux only. The first takes about ten minutes, the second two, and the third half an hour.
+Linux only. The first takes about five minutes, the second three, and the third half an hour.
 """
 
 import json
@@ -138,16 +138,17 @@ def latency(model: Path, folder: Path) -> None:
 
 
 def memory(model: Path, folder: Path) -> None:
-    resident_mb: dict[int, float] = {}
+    """Anonymous memory leaves out libraries' pages, which the system may take back."""
+    sizes: dict[int, list[str]] = {}
 
     def watch(moment: Moment, _: WatchedPitch) -> None:
-        if (minute := int(moment.clock // 60)) not in resident_mb:
-            pages = int(Path("/proc/self/statm").read_text().split()[1])
-            resident_mb[minute] = pages * os.sysconf("SC_PAGE_SIZE") / 1e6
+        if (minute := int(moment.clock // 60)) not in sizes:
+            status = Path("/proc/self/status").read_text().splitlines()
+            sizes[minute] = [line for line in status if line.startswith(("VmRSS", "RssAnon"))]
 
     _play(model, folder, 60, False, watch)
     for minute in (1, 5, *range(10, 61, 10)):
-        print(f"After {minute} simulated minutes, {resident_mb[minute]:.1f} MB are resident.")
+        print(f"After {minute} simulated minutes:", *sizes[minute])
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ A frame is played as soon as its sighting comes. A fast camera's sightings share
 gaps of a slow or silent one are filled with frames that have none.
 """
 
+import gc
 import queue
 import threading
 import time
@@ -74,6 +75,7 @@ class _Feed(threading.Thread):
 
 def live_frames(sightings: Iterator[Sighting]) -> Frames:
     """In real time, or at the pace of a simulator that is slower than that."""
+    gc.freeze()  # or a collection would hold up several frames, to go through Numba's objects
     then = due = 0.0
     last = Sighting(0.0, time.monotonic(), (), ())
     frame: Frame = []
