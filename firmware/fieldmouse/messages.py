@@ -34,3 +34,9 @@ BENCHMARK = 7
 SPIN = 8
 
 BLOCK_BYTES = 64
+
+# What a robot says of itself.
+FACTS = (
+    *("version", "free_heap_bytes", "model_bytes", "battery_mv", "flat"),
+    *("loop_us", "overruns", "rejected", "steps", "fault"),
+)

@@ -18,7 +18,10 @@ def progress() -> Progress:
 
 def tracked(items: Iterable[Item], title: str, total: int, done: int = 0) -> Iterator[Item]:
     with progress() as bar:
-        yield from bar.track(items, total, done, description=title)
+        task = bar.add_task(title, total=total, completed=done)
+        for item in items:
+            yield item
+            bar.advance(task)
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""The flashed firmware, from main.py on, with its heap locked in 96 KB."""
+"""The flashed firmware, from main.py on, with its heap locked."""
 
 import os
 import signal
@@ -37,8 +37,10 @@ def set_up(table, model, kind, **options):
 
 
 @pytest.mark.parametrize("kind", ["pico", "esp32", "pyboard"])
-def test_it_boots_with_its_pins_low_drives_saves_and_gives_ctrl_c_a_safe_repl(table, model, kind):
-    robot, url = set_up(table, model, kind)
+def test_in_96_kb_it_boots_with_its_pins_low_drives_saves_and_gives_ctrl_c_a_safe_repl(
+    table, model, kind
+):
+    robot, url = set_up(table, model, kind, heap_kb=96)
     until(lambda: robot.low or robot.complaints)
     assert not robot.events(WATCHDOG)
     with driving(robot, url) as (caller, squad, drive):

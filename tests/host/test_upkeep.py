@@ -28,12 +28,14 @@ def robot_with(table, model, example="pico-hc12", **options):
 
 def test_a_whole_model_goes_both_ways_in_96_kb_and_the_old_one_is_kept(table, model, tmp_path):
     FuzzyQ(7, 3, 5).save(tmp_path / "old.fm")
-    robot, link = robot_with(table, tmp_path / "old.fm")
+    robot, link = robot_with(table, tmp_path / "old.fm", heap_kb=96)
+    run("param", "rate=20", *link)
+    assert run("doctor", *link, "--json")["robots"]["1"]["fault"] == ""
     facts = run("push", model, *link, "--json")
     assert Path(facts["replaced"], "robot-1.fm").read_bytes() == (tmp_path / "old.fm").read_bytes()
     run("pull", tmp_path / "pulled", *link)
     assert (tmp_path / "pulled/robot-1.fm").read_bytes() == model.read_bytes()
-    assert robot.slots() == ["soccer-0.fm", "soccer-1.fm"]
+    assert robot.slots() == ["parameters-1.fm", "soccer-0.fm", "soccer-1.fm"]
     with pytest.raises(UserError, match=r"robot-1\.fm exists"):
         run("pull", tmp_path / "pulled", *link)
     Classifiers(16, 64).save(tmp_path / "rover.fm")

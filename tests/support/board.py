@@ -185,7 +185,7 @@ class Table:
         self._thread = threading.Thread(target=self._carry)
         self._thread.start()
 
-    def add(self, settings_file, model=None, board=None, heap_kb=96, **options):
+    def add(self, settings_file, model=None, board=None, heap_kb=128, **options):
         """A board, flashed and booted. `settings` overrides the file's."""
         settings = read_toml(
             settings_file, Settings, {"lock_heap": True, **options.pop("settings", {})}

@@ -99,7 +99,9 @@ class Chores:
 
     def _do(self, verb: int, first: int, second: int) -> tuple[int, int]:
         if verb == _DESCRIBE:
-            self._use(BytesIO(self._describe()))
+            # In small parts, since a small heap may have no large hole.
+            part = self._parameters.describe(first - 1) if first else self._facts()
+            self._use(BytesIO(json.dumps(part).encode()))
             return self._file.seek(0, 2), 0
         if verb == _OPEN:
             self.save()
@@ -151,23 +153,22 @@ class Chores:
             self._file.write(struct.pack("32H", *fields[:_OFFSET])[:left])
         return self._file.tell(), 0
 
-    def _describe(self) -> bytes:
+    def _facts(self) -> tuple[object, ...]:
+        """In the order of FACTS in messages.py."""
         gc.collect()
         robot = self._robot
-        facts = {
-            "version": VERSION,
-            "free_heap_bytes": gc.mem_free(),
-            "model_bytes": 4 * sum(map(len, robot.learner.buffers)),
-            "battery_mv": robot.supervisor.battery_mv,
-            "flat": robot.supervisor.flat,
-            "loop_us": self.loop_us,
-            "overruns": self.overruns,
-            "rejected": robot.session.codec.head[_REJECTED],
-            "steps": robot.learner.steps,
-            "fault": self._fault,
-            "parameters": self._parameters.describe(),
-        }
-        return json.dumps(facts).encode()
+        return (
+            VERSION,
+            gc.mem_free(),
+            4 * sum(map(len, robot.learner.buffers)),
+            robot.supervisor.battery_mv,
+            robot.supervisor.flat,
+            self.loop_us,
+            self.overruns,
+            robot.session.codec.head[_REJECTED],
+            robot.learner.steps,
+            self._fault,
+        )
 
     def _benchmark(self) -> int:
         """Microseconds for a step. What those steps teach is undone from the saved model."""

@@ -31,9 +31,11 @@ class Parameters:
             if row[0] in stored and row[2] <= stored[row[0]] <= row[3]:
                 self._apply(row, stored[row[0]])
 
-    def describe(self) -> list[object]:
-        """Each one's name, unit, lowest, highest and present value."""
-        return [row[:4] + (self._value(row[4], row[4][row[5]]),) for row in self._rows()]
+    def describe(self, index: int) -> object:
+        """One's name, unit, lowest, highest and present value; or None, past the last."""
+        for row in self._rows()[index : index + 1]:
+            return row[:4] + (self._value(row[4], row[4][row[5]]),)
+        return None
 
     def store(self, index: int, value: int) -> None:
         rows = self._rows()

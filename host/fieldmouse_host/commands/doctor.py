@@ -89,7 +89,6 @@ def doctor(visit: Visit, spin: bool, as_json: bool) -> None:
         for robot in robots:
             facts = {"task": robot.task, "step_us": robot.ask(messages.BENCHMARK)[0]}
             facts |= _link(robot) | robot.describe()
-            del facts["parameters"]
             if spin and not facts["flat"]:
                 facts["wheels"] = {
                     name: _spin(robot, i, stop_watch) for i, name in enumerate(SIDES)

@@ -10,8 +10,7 @@ COLUMNS = ("unit", "lowest", "highest", "value")
 
 
 def _declared(robot: Errands) -> dict[str, dict[str, int | str]]:
-    rows = robot.describe()["parameters"]
-    return {name: dict(zip(COLUMNS, row, strict=True)) for name, *row in rows}
+    return {name: dict(zip(COLUMNS, row, strict=True)) for name, *row in robot.parameters()}
 
 
 def _changes(robot: Errands, wanted: dict[str, str | None]) -> list[tuple[int, int]]:

@@ -3,6 +3,7 @@
 import json
 import time
 from collections.abc import Callable
+from itertools import count, takewhile
 from typing import Any
 
 import numpy as np
@@ -73,7 +74,14 @@ class Errands:
         return self._request(messages.ASK, (verb, *numbers, 0, 0)[:3])[1:3]
 
     def describe(self) -> dict[str, Any]:
-        return json.loads(self._download(messages.DESCRIBE, lambda done, size: None))
+        return dict(zip(messages.FACTS, self._part(0), strict=False))
+
+    def parameters(self) -> list[list[Any]]:
+        """Each one's name, unit, lowest, highest and present value."""
+        return list(takewhile(bool, map(self._part, count(1))))
+
+    def _part(self, number: int) -> Any:
+        return json.loads(self._download(messages.DESCRIBE, lambda done, size: None, number))
 
     def pull(self, progress: Progress) -> bytes:
         """The model file, with all that it has learned."""
@@ -107,11 +115,11 @@ class Errands:
         fault = self.describe()["fault"]
         return UserError(f"Robot {self.number} {what}{f': {fault}' if fault else ''}.")
 
-    def _download(self, verb: int, progress: Progress) -> bytes:
+    def _download(self, verb: int, progress: Progress, part: int = 0) -> bytes:
         data, stamp = bytearray(), None
         for _ in range(RESTARTS):
             try:
-                opened = self.ask(verb)
+                opened = self.ask(verb, part)
                 if opened != stamp or verb == messages.DESCRIBE:
                     data, stamp = bytearray(), opened
                 while len(data) < opened[0]:
