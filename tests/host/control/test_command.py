@@ -67,7 +67,7 @@ def test_a_board_plays_beside_simulated_robots_and_every_model_is_kept(table, mo
     for _ in until(lambda: board.low):
         time.sleep(0.05)
     robots = ("--robots", f"2=hc12://{table.modem.path}", "--robots", "1=arm://")
-    options = (*robots, "--league", "vsss", "--keep", tmp_path)
+    options = (*robots, "--spin", "--league", "vsss", "--keep", tmp_path)
     host = subprocess.Popen([COMMAND, "match", model, *options], stderr=subprocess.PIPE, text=True)
     try:
         for _ in until(lambda: any(board.levels().values()) or host.poll()):
