@@ -1,11 +1,14 @@
 import numpy as np
 import pytest
 
-from fieldmouse import ONE
+from fieldmouse import ONE, messages
 from fieldmouse.fwnn import FuzzyQ
 from fieldmouse.soccer import SKILLS, Player
 from fieldmouse_host.live.thoughts import reported_thoughts, rule_in_words, thoughts
 from fieldmouse_sim.floats import as_network
+from scripted import ScriptedHost
+from support.bench import Bench
+from support.driving import PITCH, WORLD
 
 
 @pytest.mark.parametrize(
@@ -56,3 +59,15 @@ def test_a_linked_robots_gauges_give_its_values_and_rules():
         (rule_in_words(first), rule_in_words(first + 3)),
     )
     assert reported_thoughts({0: 256}) == reported_thoughts(dict.fromkeys(gauges, 0)) == ((), ())
+
+
+@pytest.mark.parametrize("learning", [True, False])
+def test_a_linked_robots_gauges_tell_what_it_is_thinking(model, learning):
+    bench, host = Bench(2, net=FuzzyQ.load(model), learning=learning), ScriptedHost()
+    ((_, challenge),) = host.hear(bench.hear(host.hello()))
+    bench.hear(host.join(challenge[:2]) + host.say(messages.ARM, PITCH))
+    reports = host.hear(bench.hear(b"".join(host.world(WORLD) for _ in range(13))))
+    values, rules = reported_thoughts({f[4] - 1: f[5] for _, f in reports if f[4]})
+    own_values, own_rules = thoughts(bench.robot.player)
+    assert values == pytest.approx(own_values, abs=0.005)
+    assert own_rules[0].startswith(rules[0])

@@ -118,6 +118,11 @@ def test_doctor_finds_a_backwards_encoder_and_its_benchmark_teaches_nothing(tabl
     assert (robot.low, robot.slots()) == (True, ["soccer-0.fm"])
 
 
+def test_stop_with_no_key_says_that_it_could_not_reach_the_robots():
+    with pytest.raises(UserError, match="no team key"):
+        run("stop", "--robots", "loop://")
+
+
 def test_a_robot_of_another_team_does_not_answer(table, model, home, monkeypatch):
     monkeypatch.setattr("fieldmouse_host.link.visiting.SEARCH_S", 0.3)
     _, (_, url, *_) = robot_with(table, model)

@@ -15,7 +15,7 @@ SEARCH_S = 1.0
 CONFIRM_S = 8.0  # it may be saving
 
 
-def _stop_robots(url: str, team: str) -> list[int]:
+def _stop_robots(url: str, team: str | None) -> list[int]:
     """Calling a robot disarms it, and it then refuses the host that was driving it."""
     key, deadline = read_key(team), time.monotonic() + RELEASE_S
     while True:
@@ -38,7 +38,7 @@ def stop(urls: list[str] | None, team: str | None, as_json: bool) -> None:
     failed = False
     for url in urls or last_links():
         try:
-            names = [team] if team else teams()
+            names = [team] if team or not teams() else teams()
             stopped[url] = sorted({n for name in names for n in _stop_robots(url, name)})
         except UserError as fault:
             lines.append(str(fault))
