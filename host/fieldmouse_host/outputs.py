@@ -1,4 +1,4 @@
-"""Checks on the files that a command is about to write, made before it starts work."""
+"""The files that a command writes: checked before it starts work, and never left half written."""
 
 import sys
 from collections.abc import Iterator
@@ -15,11 +15,15 @@ def prepare_report(path: Path | None) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
 
 
+def refuse_existing(path: Path, force: bool) -> None:
+    if path.exists() and not force:
+        raise UserError(f"{path} exists. Choose another name, or replace it with --force.")
+
+
 def prepare_model(model: Path, force: bool) -> None:
     if model.is_dir():
         raise UserError(f"{model} is a folder. Name the model file to write.")
-    if model.exists() and not force:
-        raise UserError(f"{model} exists. Choose another name, or replace it with --force.")
+    refuse_existing(model, force)
     model.parent.mkdir(parents=True, exist_ok=True)
 
 
@@ -36,8 +40,17 @@ def resumable(model: Path, force: bool) -> Iterator[Path]:
     partial.unlink(missing_ok=True)
 
 
-def write_whole(path: Path, data: bytes) -> None:
-    """An interruption leaves the old file, or none."""
-    beside = path.with_name(f"{path.name}.new")
-    beside.write_bytes(data)
-    beside.replace(path)
+def begun_otherwise(partial: Path, options: object = "") -> UserError:
+    detail = f": {options}\n" if options else ". "
+    return UserError(
+        f"{partial} is unfinished training with other options{detail}"
+        "Repeat those to carry on, or delete it to start afresh."
+    )
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yields a file to write, which then takes the place of `path` unless that was interrupted."""
+    unfinished = path.with_name(f"{path.name}.new")
+    yield unfinished
+    unfinished.replace(path)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from fieldmouse import messages
+from fieldmouse.lcs.sharing import SHARED_WORDS
 from fieldmouse.supervisor import STOP_AFTER_MS
 
 from .errors import UserError
@@ -19,7 +20,6 @@ NAP_S = 0.0002
 REPEAT_AFTER_S = 0.05
 CALL_EVERY = 4  # chances that a robot misses, to each HELLO
 REPORT_BYTES = 22
-RULE_WORDS = 5
 MEMORY = 0.02  # of `Health.answered`, for each chance
 JUDGED_AFTER_FRAMES = 60
 
@@ -103,7 +103,7 @@ class Squad:
                 if message.number not in self._health:
                     continue
                 if message.kind == messages.OFFER:
-                    offers.append((message.number, message.fields[:RULE_WORDS]))
+                    offers.append((message.number, message.fields[:SHARED_WORDS]))
                 elif (report := self._note(message, age_frames)) and age_frames <= late_frames:
                     reports[message.number] = report
                     if age_frames == 0:

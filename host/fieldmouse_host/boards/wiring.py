@@ -83,14 +83,14 @@ class Wiring:
 
     def _pwm(self, use: str, pin: Pin) -> object:
         pwms = self._board.pwms
-        self._take(use, pin, pwms, "do PWM") if pwms else self._take(use, pin)
-        if pwms:
-            if pwms[pin] in self._timers:
-                free = (p for p in pwms if p not in self._claimed and pwms[p] not in self._timers)
-                shared = self._timers[pwms[pin]]
-                raise self._refuse(use, f"pin {pin} shares its PWM with {shared}", free)
-            self._timers[pwms[pin]] = use
-        return [pin, *pwms[pin]] if pwms and self._board.chip == "stm32" else pin
+        if not pwms:
+            return self._take(use, pin)
+        self._take(use, pin, pwms, "do PWM")
+        if shared := self._timers.get(pwms[pin]):
+            free = (p for p in pwms if p not in self._claimed and pwms[p] not in self._timers)
+            raise self._refuse(use, f"pin {pin} shares its PWM with {shared}", free)
+        self._timers[pwms[pin]] = use
+        return [pin, *pwms[pin]] if self._board.chip == "stm32" else pin
 
     def _hardware(
         self, use: str, pins: tuple[Pin, ...], choices: dict[tuple[Pin, ...], Any], what: str

@@ -20,7 +20,7 @@ from fieldmouse_sim.gym.evaluation import returns, summarise
 from fieldmouse_sim.gym.task import Task, UnfitError
 from fieldmouse_sim.gym.training import STAGES, Plan, Training
 
-from ..outputs import resumable
+from ..outputs import begun_otherwise, resumable
 from ..terminal import show, tracked
 
 
@@ -45,10 +45,7 @@ def train(output: Path, force: bool, as_json: bool, **options: Any) -> None:
     with _opened(plan.env) as task, resumable(output, force) as partial:
         kept = FuzzyQ.load(partial) if partial.exists() else None
         if kept and (begun := read_label(kept.label).get("plan")) != asdict(plan):
-            raise UserError(
-                f"{partial} is unfinished training with other options: {begun or 'another task'}\n"
-                "Repeat those to carry on, or delete it to start afresh."
-            )
+            raise begun_otherwise(partial, begun or "another task")
         training = Training(task, plan, kept)
         saved = training.attempted
         for _ in tracked(training.run(), "Training", plan.attempts * STAGES, saved * STAGES):

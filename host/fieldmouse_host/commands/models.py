@@ -10,7 +10,7 @@ from ..errors import UserError
 from ..home import home
 from ..link.errands import Errands
 from ..link.visiting import Visit
-from ..outputs import prepare_model, write_whole
+from ..outputs import prepare_model, replacing
 from ..sides import read_model, read_model_for
 from ..terminal import show, transfer
 
@@ -21,7 +21,8 @@ def fetch(robot: Errands, path: Path) -> None:
     with transfer(f"Pulling from robot {robot.number}") as progress:
         model = robot.pull(progress)
     Reader(io.BytesIO(model), f"Robot {robot.number}'s model")
-    write_whole(path, model)
+    with replacing(path) as unfinished:
+        unfinished.write_bytes(model)
 
 
 def pull(visit: Visit, folder: Path, force: bool, as_json: bool) -> None:

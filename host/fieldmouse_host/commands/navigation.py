@@ -23,7 +23,7 @@ from fieldmouse_sim.navigation.training import SEEDING_EPISODES, Plan, Training
 from ..errors import UserError
 from ..fleet import Fleet
 from ..mapfile import read_map
-from ..outputs import resumable
+from ..outputs import begun_otherwise, resumable
 from ..relay import Relay
 from ..report import navigation, write_report
 from ..sides import one_of
@@ -79,10 +79,7 @@ def train(
     with resumable(output, force) as partial:
         if partial.exists():
             if not checkpoint.resume(training, partial):
-                raise UserError(
-                    f"{partial} is unfinished training with other options. "
-                    "Repeat those to carry on, or delete it to start afresh."
-                )
+                raise begun_otherwise(partial)
         elif plan.seeded:
             list(tracked(training.seed(), "Seeding", SEEDING_EPISODES))
         with progress() as bar:

@@ -9,6 +9,7 @@ from ..logs.export import write_csv
 from ..logs.reader import LogReader
 from ..logs.recording import Recording
 from ..logs.writer import LogFile
+from ..outputs import refuse_existing
 from ..terminal import show
 
 
@@ -23,8 +24,8 @@ def replay(
 ) -> None:
     if csv and csv.suffix.lower() != ".csv":  # so that it replaces no log
         raise UserError(f"The table's name must end in .csv, and {csv} does not.")
-    if csv and csv.exists() and not force:
-        raise UserError(f"{csv} exists. Choose another name, or replace it with --force.")
+    if csv:
+        refuse_existing(csv, force)
     log = LogReader(path)
     recording = Recording(log)
     setup, last = recording.setup, recording.last

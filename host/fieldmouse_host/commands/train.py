@@ -19,7 +19,7 @@ from fieldmouse_sim.soccer.training import (
 )
 
 from ..errors import UserError
-from ..outputs import resumable
+from ..outputs import begun_otherwise, resumable
 from ..sides import one_of
 from ..terminal import show, tracked
 
@@ -49,10 +49,7 @@ def train_soccer(plan: Plan, output: Path, freeze: bool, force: bool, as_json: b
     with resumable(output, force) as partial:
         net = FuzzyQ.load(partial) if partial.exists() else untrained(plan)
         if not follows(net, plan):
-            raise UserError(
-                f"{partial} is unfinished training with other options: {net.label.decode()}\n"
-                "Repeat those to carry on, or delete it to start afresh."
-            )
+            raise begun_otherwise(partial, net.label.decode())
         for _ in training(net, plan):
             net.save(partial)
         net = chosen(net, plan)

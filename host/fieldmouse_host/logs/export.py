@@ -6,6 +6,7 @@ from pathlib import Path
 
 from fieldmouse.soccer import SKILLS
 
+from ..outputs import replacing
 from ..sighting import Team
 from .moment import Ball, Moment, Robot
 from .reader import LogReader
@@ -27,8 +28,10 @@ def write_csv(log: LogReader, robots: list[tuple[Team, int]], path: Path) -> Non
     own = [*ROBOT, *(f"value_{skill}" for skill in SKILLS)]
     head = [*MATCH, "blue_name", "yellow_name", *(f"ball_{name}" for name in BALL)]
     head += [f"{team}{number}_{name}" for team, number in robots for name in own]
-    unfinished = path.with_name(f"{path.name}.new")
-    with unfinished.open("w", encoding="utf-8-sig", newline="") as file:  # Excel needs the mark
+    with (
+        replacing(path) as unfinished,
+        unfinished.open("w", encoding="utf-8-sig", newline="") as file,  # Excel needs the mark
+    ):
         table = csv.writer(file)
         table.writerow(head)
         for _, _, moment in log.entries():
@@ -41,4 +44,3 @@ def write_csv(log: LogReader, robots: list[tuple[Team, int]], path: Path) -> Non
                 cells = [*(getattr(robot, name) for name in ROBOT), *robot.values] if robot else []
                 row += (cells + [None] * len(own))[: len(own)]
             table.writerow(map(as_text, row))
-    unfinished.replace(path)

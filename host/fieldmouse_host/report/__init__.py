@@ -4,6 +4,8 @@ from html import escape
 from importlib.resources import files
 from pathlib import Path
 
+from ..outputs import replacing
+
 
 def asset(name: str) -> str:
     return (files(__name__) / name).read_text(encoding="utf-8")
@@ -23,6 +25,5 @@ def write_report(path: Path, title: str, *sections: str) -> None:
 {"".join(sections)}
 </html>
 """
-    unfinished = path.with_name(f"{path.name}.new")
-    unfinished.write_text(page, encoding="utf-8")
-    unfinished.replace(path)
+    with replacing(path) as unfinished:
+        unfinished.write_text(page, encoding="utf-8")

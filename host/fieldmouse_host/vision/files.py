@@ -6,13 +6,13 @@ import cv2
 import numpy as np
 
 from ..errors import UserError
+from ..outputs import refuse_existing
 
 
 def prepare_new(path: Path, suffix: str, force: bool) -> None:
     if path.suffix.lower() != suffix:
         raise UserError(f"The name must end in {suffix}, and {path} does not.")
-    if path.exists() and not force:
-        raise UserError(f"{path} exists. Choose another name, or replace it with --force.")
+    refuse_existing(path, force)
     path.parent.mkdir(parents=True, exist_ok=True)
 
 

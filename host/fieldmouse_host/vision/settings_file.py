@@ -6,6 +6,7 @@ from typing import Any
 
 import tomlkit
 
+from ..outputs import replacing
 from .calibration import Settings
 
 BLANK = """\
@@ -47,6 +48,5 @@ def write_settings(path: Path, settings: Settings, new: str = blank([], [])) -> 
     document = tomlkit.parse(path.read_text(encoding="utf-8-sig") if path.exists() else new)
     _update(document, settings.model_dump(mode="json", exclude_none=True))
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f"{path.name}.partial")
-    draft.write_text(tomlkit.dumps(document), encoding="utf-8")
-    draft.replace(path.resolve())
+    with replacing(path.resolve()) as draft:  # so that a link to the file stays one
+        draft.write_text(tomlkit.dumps(document), encoding="utf-8")
