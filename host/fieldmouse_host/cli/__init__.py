@@ -1,11 +1,13 @@
 """The `fieldmouse` command's arguments. Each command imports its work only when it runs."""
 
+import io
 import os
+import signal
 import sys
 
 import typer
 
-from ..errors import UserError
+from ..errors import UserError, explained
 from . import learning, playing, robots, seeing, watching
 
 app = typer.Typer(
@@ -21,10 +23,13 @@ for group in (learning, playing, robots, seeing, watching):
 def main() -> None:
     # Our matrices are small, and on a busy machine BLAS's threads wait for each other for minutes.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so `kill` is as tidy as Ctrl-C
+    if isinstance(sys.stdout, io.TextIOWrapper):  # on Windows a pipe's encoding lacks most letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app()
     except (UserError, OSError, MemoryError) as fault:
-        sys.exit(f"fieldmouse: {fault}")
+        sys.exit(f"fieldmouse: {explained(fault)}")
     except ValueError as fault:
         from fieldmouse.modelfile import ModelError  # only now, since it brings in Numba
 
