@@ -174,5 +174,5 @@ print(chosen)
 def test_the_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "gymnasium", None)
     monkeypatch.delitem(sys.modules, "fieldmouse_host.commands.gym", raising=False)
-    with pytest.raises(UserError, match=r'pip install ".\[gym\]"'):
+    with pytest.raises(UserError, match='-m pip install "gymnasium>='):
         run("train", "gym:CartPole-v1", "-o", "a.fm")

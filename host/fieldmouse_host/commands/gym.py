@@ -1,18 +1,19 @@
 """`train gym:ID`, and `evaluate` of the model that it writes."""
 
+# ruff: noqa: E402
+
 import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, redirect_stdout
 from dataclasses import asdict
-from importlib.util import find_spec
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
 from ..errors import UserError
+from ..extras import need
 
-if not find_spec("gymnasium"):
-    raise UserError('Gymnasium is an extra. In the project\'s folder, type: pip install ".[gym]"')
+need("gym", "gymnasium")
 
 from fieldmouse.fwnn import FuzzyQ
 from fieldmouse.scaling import PARTS, VERSION, read_label
@@ -75,7 +76,8 @@ def evaluate(
     label: Any = read_label(net.label)
     if label.get("version") != VERSION:
         raise UserError(f"{model} is from a newer Fieldmouse: its input scaling cannot be read.")
-    name: str = env or label["plan"]["env"]
+    if not (name := env or label.get("plan", {}).get("env")):
+        raise UserError(f"{model} does not say what it was trained on. Add --env gym:ID.")
     if not env and ":" in name:
         raise UserError(
             f"{model} names an environment that imports a module, and a model file may not run "

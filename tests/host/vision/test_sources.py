@@ -1,9 +1,11 @@
 """Images, videos and a stand-in for a camera, and the `vision` command."""
 
 import json
+import shlex
 import struct
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 from threading import Event, Semaphore
 
@@ -75,7 +77,10 @@ def test_a_missing_extra_names_the_line_to_type():
     command = [sys.executable, "-c", script, "calibrate"]
     done = subprocess.run(command, capture_output=True, text=True, timeout=300)
     assert done.stderr.startswith("fieldmouse: ")
-    assert 'pip install ".[vision]"' in done.stderr
+    line = shlex.split(done.stderr.splitlines()[-1])
+    project = tomllib.loads(Path(__file__).parents[3].joinpath("pyproject.toml").read_text())
+    wanted = project["project"]["optional-dependencies"]["vision"]
+    assert line == [sys.executable, "-m", "pip", "install", *wanted]
 
 
 def test_a_camera_that_has_moved_is_noticed(renderer, tmp_path):
