@@ -1,10 +1,12 @@
-"""Robots that are real 32-bit MicroPython processes, each behind a pseudo-terminal. POSIX only."""
+"""Robots that are real 32-bit MicroPython processes, each behind a pseudo-terminal.
+
+Only running them needs POSIX: every match imports this, on Windows too.
+"""
 
 import os
 import secrets
 import subprocess
 import tempfile
-import tty
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -31,9 +33,8 @@ Model = TypeVar("Model", FuzzyQ, Classifiers)
 def _robot(folder: Path, task: str, number: int) -> Iterator[Line]:
     command = micropython_command(Path("lib"), MAIN.decode(), HEAP_KB[task])
     robot_end, host_end = os.openpty()
-    tty.setraw(host_end)
     os.set_blocking(robot_end, False)
-    line = Line(os.ttyname(host_end), unlimited=True)
+    line = Line(os.ttyname(host_end), unlimited=True)  # which also makes the terminal raw
     os.close(host_end)
     # In a session of its own, Ctrl-C reaches only the host, which then hangs up in good order.
     process = subprocess.Popen(

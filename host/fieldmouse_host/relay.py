@@ -24,22 +24,22 @@ class Relay:
         self._squad = squad
         self._frame_hz = frame_hz
         self._real_time = real_time
-        self._frame_end = time.monotonic()
+        self._frame_end = time.perf_counter()
         self._silent_frames = dict.fromkeys(squad.numbers if squad else (), 0)
 
     def frame(self, states: Sequence[np.ndarray]) -> dict[int, Report]:
         """Take one frame's time, and return the commands that have changed hands in it."""
         period_s = 1 / self._frame_hz
-        self._frame_end = max(self._frame_end, time.monotonic() - period_s) + period_s
+        self._frame_end = max(self._frame_end, time.perf_counter() - period_s) + period_s
         reports = self._exchange(self._squad, states) if self._squad else {}
         if self._real_time:
-            time.sleep(max(0.0, self._frame_end - time.monotonic()))
+            time.sleep(max(0.0, self._frame_end - time.perf_counter()))
         return reports
 
     def _exchange(self, squad: AnySquad, states: Sequence[np.ndarray]) -> dict[int, Report]:
         patience_frames = STOP_AFTER_MS * self._frame_hz // 1000
         if self._real_time:
-            reports = squad.exchange(states, self._frame_end - time.monotonic(), patience_frames)
+            reports = squad.exchange(states, self._frame_end - time.perf_counter(), patience_frames)
         else:
             reports = squad.exchange(states, LOCK_STEP_TIMEOUT_S)
         self.missed_reports += len(squad.numbers) - len(reports)

@@ -18,7 +18,7 @@ class SeenRobot:
 @dataclass(frozen=True, slots=True)
 class Sighting:
     time: float  # of the exposure, in seconds on the source's own clock
-    arrived: float  # when the frame reached this process, by time.monotonic
+    arrived: float  # when the frame reached this process, by time.perf_counter
     balls: tuple[tuple[float, float], ...]  # the likeliest first
     robots: tuple[SeenRobot, ...]
 

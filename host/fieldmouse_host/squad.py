@@ -92,12 +92,12 @@ class Squad:
         reports: dict[int, Report] = {}
         offers: list[tuple[int, list[int]]] = []
         waiting_for = set(self.numbers)
-        now = repeat_at = time.monotonic()
+        now = repeat_at = time.perf_counter()
         deadline = now + timeout_s
         while True:
             if now >= repeat_at:
                 self._send(states, waiting_for)
-                repeat_at = time.monotonic() + REPEAT_AFTER_S
+                repeat_at = time.perf_counter() + REPEAT_AFTER_S
             for message in caller.receive():
                 age_frames = (caller.frame - message.frame) & 127
                 if message.number not in self._health:
@@ -108,7 +108,7 @@ class Squad:
                     reports[message.number] = report
                     if age_frames == 0:
                         waiting_for.discard(message.number)
-            now = time.monotonic()
+            now = time.perf_counter()
             if not waiting_for or now >= deadline:
                 break
             time.sleep(NAP_S)
@@ -139,7 +139,7 @@ class Squad:
         for line in self._caller.lines:
             pace = self._paces[line]
             pace.offered += 1
-            if time.monotonic() >= pace.busy_until:
+            if time.perf_counter() >= pace.busy_until:
                 pace.carried += 1
                 turn = self.numbers[pace.carried % len(self.numbers)]
                 speakers = [turn] if line.takes_turns else self.numbers
@@ -172,7 +172,7 @@ class Squad:
                 f"{line.url} is too slow: a frame takes it {busy_s * 1000:.0f} ms, and robots stop "
                 f"{STOP_AFTER_MS} ms after the last one. Use a higher baud rate."
             )
-        pace.busy_until = max(pace.busy_until + busy_s, time.monotonic() + busy_s / 2)
+        pace.busy_until = max(pace.busy_until + busy_s, time.perf_counter() + busy_s / 2)
         share = pace.carried / pace.offered
         if pace.offered >= JUDGED_AFTER_FRAMES and share < 0.85 and not pace.warned:
             pace.warned = True

@@ -31,7 +31,7 @@ def noisy_camera(robots, seed):
             if i % TEAM < robots and found[i]
         ]
         balls = (tuple(poses[BALL][:2]),) if found[BALL] else ()
-        return Sighting(now, time.monotonic(), balls, tuple(seen))
+        return Sighting(now, time.perf_counter(), balls, tuple(seen))
 
     return see
 

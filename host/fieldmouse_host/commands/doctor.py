@@ -22,9 +22,9 @@ SIDES = ("left", "right")
 def _link(robot: Errands) -> dict[str, Any]:
     trips_s = []
     for _ in range(PINGS):
-        began = time.monotonic()
+        began = time.perf_counter()
         if robot.try_once(messages.PING, PING_WAIT_S):
-            trips_s.append(time.monotonic() - began)
+            trips_s.append(time.perf_counter() - began)
         else:
             robot.ask(messages.PING)  # so that a lapsed session does not count as loss
     round_trip_ms = round(1000 * statistics.median(trips_s), 1) if trips_s else None
@@ -36,8 +36,8 @@ def _spin(robot: Errands, side: int, stop_watch: StopWatch) -> str:
     print(f"Robot {robot.number}'s {SIDES[side]} wheel should now turn forwards.", file=sys.stderr)
     speeds = (0, SPIN_MM_S) if side else (SPIN_MM_S, 0)
     before = robot.ask(messages.SPIN, 0, 0)
-    end = time.monotonic() + SPIN_S
-    while time.monotonic() < end:
+    end = time.perf_counter() + SPIN_S
+    while time.perf_counter() < end:
         if stop_watch.asked():
             raise Stopped
         if robot.try_once(messages.SPIN, SPIN_EVERY_S, *speeds):

@@ -48,7 +48,7 @@ class Crew:
     def play(self, stopped: bool) -> None:
         """Leave every robot's action and wheel speeds in the game."""
         arrived = self._pitch.arrived
-        self.delay_ms = arrived and round(1000 * (time.monotonic() - arrived), 2)
+        self.delay_ms = arrived and round(1000 * (time.perf_counter() - arrived), 2)
         for number, report in (self._stand_down() if stopped else self._exchange()).items():
             action = min(report.action, len(SKILLS) - 1)  # the link has room for more
             self._match.command(number, action, report.left_mm_s, report.right_mm_s)

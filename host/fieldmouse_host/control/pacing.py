@@ -77,11 +77,11 @@ def live_frames(sightings: Iterator[Sighting]) -> Frames:
     """In real time, or at the pace of a simulator that is slower than that."""
     gc.freeze()  # or a collection would hold up several frames, to go through Numba's objects
     then = due = 0.0
-    last = Sighting(0.0, time.monotonic(), (), ())
+    last = Sighting(0.0, time.perf_counter(), (), ())
     frame: Frame = []
     with closing(_Feed(sightings)) as feed:
         while True:
-            now = then + time.monotonic() - last.arrived
+            now = then + time.perf_counter() - last.arrived
             due = max(due, now - JUMP_S)  # after a stall, do not rush through what was missed
             try:
                 sighting = feed.waiting.get(timeout=max(0.0, due + LATE_S - now))

@@ -26,6 +26,6 @@ def rendering_camera(league: str, colours: Sequence[Team], seed: int) -> Camera:
             for number in range(LEAGUES[league].robots)
         ]
         frame = renderer.render((places[BALL][0], places[BALL][1]), robots)
-        return detector.detect(frame, now, time.monotonic())
+        return detector.detect(frame, now, time.perf_counter())
 
     return see

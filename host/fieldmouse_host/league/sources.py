@@ -34,10 +34,10 @@ def is_league_source(url: str) -> bool:
 def _datagrams(address: Address) -> ssl_log.Packets:
     with listening(address) as udp:
         udp.settimeout(WAKE_S)
-        started = time.monotonic()
+        started = time.perf_counter()
         while True:
             with suppress(TimeoutError):
-                yield udp.recv(MAX_DATAGRAM_BYTES), time.monotonic() - started
+                yield udp.recv(MAX_DATAGRAM_BYTES), time.perf_counter() - started
 
 
 def league_sightings(
@@ -56,7 +56,7 @@ def league_sightings(
     for packet, received in packets:
         counts["packets"] += 1
         try:
-            yield from reader.take(packet, received, time.monotonic())
+            yield from reader.take(packet, received, time.perf_counter())
         except Malformed:
             counts["malformed"] += 1
     if isinstance(reader, Cameras):

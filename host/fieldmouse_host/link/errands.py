@@ -39,9 +39,9 @@ def fingerprint(model: bytes) -> int:
 def find_robots(caller: Caller, wanted: list[int] | None = None, wait_s: float = 1.5) -> list[int]:
     """The numbers that answer, out of those wanted or all. Each then has us for its host."""
     found: set[int] = set()
-    deadline = time.monotonic() + wait_s
+    deadline = time.perf_counter() + wait_s
     in_turns = any(line.takes_turns for line in caller.lines)
-    while time.monotonic() < deadline and found != set(wanted or [-1]):
+    while time.perf_counter() < deadline and found != set(wanted or [-1]):
         for who in wanted or (range(MAX_ROBOTS) if in_turns else [messages.EVERYONE]):
             for line in caller.lines:
                 caller.call(line, who)
@@ -134,8 +134,8 @@ class Errands:
         raise self._failure("cannot send its model")
 
     def _request(self, kind: int, fields: Fields) -> list[int]:
-        began, first, tries = time.monotonic(), 0, 0
-        while time.monotonic() - began < self._patience_s:
+        began, first, tries = time.perf_counter(), 0, 0
+        while time.perf_counter() - began < self._patience_s:
             wait_s = max(2 * self._usual_s, SHORTEST_WAIT_S) * 1.3 ** min(tries, 20)
             wait_s, tries = min(wait_s, LONGEST_WAIT_S), tries + 1
             if tries % CALL_EVERY == 0:
@@ -144,10 +144,10 @@ class Errands:
             else:
                 sent = self._send(kind, fields)
                 first = first or sent
-            sent_at = time.monotonic()
+            sent_at = time.perf_counter()
             if answer := self._listen(first, wait_s):
                 if answer.counter == self._caller.counter:
-                    self._usual_s += (min(time.monotonic() - sent_at, 0.2) - self._usual_s) / 8
+                    self._usual_s += (min(time.perf_counter() - sent_at, 0.2) - self._usual_s) / 8
                 if answer.kind == messages.ANSWER and answer.fields[0]:
                     raise Refused(
                         f"Robot {self.number} could not do that. Try `fieldmouse doctor`."
@@ -172,8 +172,8 @@ class Errands:
     def _listen(self, first: int, wait_s: float) -> Message | None:
         """Ends early, with None, once the robot is ready to join."""
         airtime_s = max(line.seconds(0, EXCHANGE_BYTES) for line in self._lines)
-        deadline = time.monotonic() + wait_s + airtime_s
-        while time.monotonic() < deadline:
+        deadline = time.perf_counter() + wait_s + airtime_s
+        while time.perf_counter() < deadline:
             mine = [one for one in self._caller.receive() if one.number == self.number]
             for message in mine:
                 if message.kind in (messages.ANSWER, messages.BLOCK) and message.counter >= first:

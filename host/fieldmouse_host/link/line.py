@@ -97,8 +97,8 @@ class Line:
             self._port.rts = True
 
     def _connected(self) -> bool:
-        if not self._port.is_open and time.monotonic() >= self._reopen_at:
-            self._reopen_at = time.monotonic() + REOPEN_EVERY_S
+        if not self._port.is_open and time.perf_counter() >= self._reopen_at:
+            self._reopen_at = time.perf_counter() + REOPEN_EVERY_S
             with suppress(OSError):
                 self._open()
         return self._port.is_open

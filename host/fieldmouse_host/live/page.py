@@ -50,7 +50,7 @@ class LivePage:
         return self._orders.take()
 
     def _view(self, after: float, _until: float) -> bytes:
-        self._viewed_at = time.monotonic()
+        self._viewed_at = time.perf_counter()
         self._viewed.set()
         samples = [moment for moment in self._samples.copy() if moment.time > after]
         return encode({"now": self._now, "samples": samples})
@@ -69,7 +69,7 @@ class LivePage:
         return self
 
     def __exit__(self, *_: object) -> None:
-        if time.monotonic() - self._viewed_at < FAREWELL_S:  # let it fetch the final score
+        if time.perf_counter() - self._viewed_at < FAREWELL_S:  # let it fetch the final score
             self._viewed.clear()
             self._viewed.wait(FAREWELL_S)
         self._server.__exit__()

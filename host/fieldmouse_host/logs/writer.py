@@ -95,8 +95,8 @@ class MatchLog:
 
     def _store_a_while(self) -> bool:
         """Returns whether the log is still open."""
-        until = time.monotonic() + FLUSH_S
-        while (left_s := until - time.monotonic()) > 0:
+        until = time.perf_counter() + FLUSH_S
+        while (left_s := until - time.perf_counter()) > 0:
             try:
                 entry = self._waiting.get(timeout=left_s)
             except queue.Empty:

@@ -55,7 +55,7 @@ def _camera(number: int, size: tuple[int, int] | None) -> Generator[Frame]:
         for _ in range(SETTLING_FRAMES):
             capture.grab()
         while not finished.is_set() and capture.grab():
-            arrived = time.monotonic()
+            arrived = time.perf_counter()
             decoded, bgr = capture.retrieve()
             if decoded:
                 with suppress(Empty):
@@ -80,7 +80,7 @@ def _file(path: Path) -> Generator[Frame]:
     if path.suffix.lower() in IMAGES:
         data = np.fromfile(path, np.uint8)
         if data.size and (bgr := cv2.imdecode(data, cv2.IMREAD_COLOR)) is not None:
-            yield Frame(bgr, 0.0, time.monotonic())
+            yield Frame(bgr, 0.0, time.perf_counter())
             return
     else:
         capture = cv2.VideoCapture(str(path.resolve()), cv2.CAP_FFMPEG)
@@ -88,7 +88,7 @@ def _file(path: Path) -> Generator[Frame]:
             read, bgr = capture.read()
             if read:
                 while read:
-                    yield Frame(bgr, capture.get(cv2.CAP_PROP_POS_MSEC) / 1000, time.monotonic())
+                    yield Frame(bgr, capture.get(cv2.CAP_PROP_POS_MSEC) / 1000, time.perf_counter())
                     read, bgr = capture.read()
                 return
         finally:
