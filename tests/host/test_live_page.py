@@ -3,7 +3,6 @@
 import re
 import subprocess
 import threading
-import time
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
@@ -17,6 +16,7 @@ from fieldmouse_host.report import sections, write_report
 from support.browser import chromium, visiting
 from support.command import COMMAND
 from support.moments import RULES, SETUP, cut_off, moment, record
+from support.waiting import until
 
 PATIENCE_S = 60
 BLUE, ORANGE = [0x2F, 0x74, 0xE0], [0xFF, 0x8A, 0x2A]
@@ -41,14 +41,6 @@ def live():
         for frame in range(400):
             page.publish(moment(frame))
         yield page
-
-
-def next_orders(live):
-    deadline = time.monotonic() + PATIENCE_S
-    while not (orders := live.orders()):
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
-    return orders
 
 
 def colour_at(page, x, y):
@@ -101,13 +93,13 @@ def test_the_controls_give_their_orders(live, visit):
         (page.get_by_role("button", name="Start"), Start()),
     ]:
         button.click()
-        assert next_orders(live) == [order]
+        assert until(live.orders) == [order]
 
     expect(page.locator("#start")).to_be_focused()
     page.evaluate("document.getElementById('start').onclick = () => window.pressed = true; 0")
     for key in ("Space", "Escape"):
         page.keyboard.press(key)
-        assert next_orders(live) == [Stop()]
+        assert until(live.orders) == [Stop()]
     assert not page.evaluate("window.pressed")
 
     page.set_viewport_size({"width": 400, "height": 600})

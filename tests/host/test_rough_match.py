@@ -11,7 +11,8 @@ from fieldmouse_host.squad import Squad
 from fieldmouse_sim.soccer.briefing import pitch_words
 from fieldmouse_sim.soccer.leagues import LEAGUES
 from fieldmouse_sim.soccer.match import Match
-from support.board import EXAMPLES, PLAYED, until
+from support.board import EXAMPLES, PLAYED
+from support.waiting import until
 
 WHOLE_MATCH = bool(os.environ.get("FIELDMOUSE_WHOLE_MATCH"))
 # Each world state that a robot acts on is logged, by its counter and frame number.

@@ -9,8 +9,9 @@ from fieldmouse.fwnn import FuzzyQ
 from fieldmouse.lcs import Classifiers
 from fieldmouse_host.errors import UserError
 from fieldmouse_host.link.visiting import Visit
-from support.board import EXAMPLES, RESET, until
+from support.board import EXAMPLES, RESET
 from support.command import run
+from support.waiting import until
 
 
 def small_model(path, seed):

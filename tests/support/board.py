@@ -11,7 +11,6 @@ import socket
 import struct
 import subprocess
 import threading
-import time
 import tty
 from contextlib import suppress
 from functools import cache
@@ -24,19 +23,12 @@ from fieldmouse_host.boards.settings import Settings
 from fieldmouse_host.boards.wiring import Wiring
 from fieldmouse_host.home import make_key, read_key
 from fieldmouse_host.tomlfile import read_toml
+from support.waiting import until
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 WATCHDOG, RESET, STARTED, PLAYED = 200, 201, 202, 203
 PICO = ("rp2", ("micropython", (1, 25, 0), 0x1306, "Raspberry Pi Pico with RP2040"))
 FAKES = {"rp2": "rp2", "stm32": "pyb", "espnow": "espnow, network", "nrf24": "nrf24"}
-
-
-def until(condition, seconds=120):
-    deadline = time.monotonic() + seconds
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.01)
-    return result
 
 
 @cache

@@ -9,8 +9,8 @@ from fieldmouse.soccer.robot import LAYOUTS
 from fieldmouse_host.link.connecting import connect
 from fieldmouse_host.squad import Squad
 
-from .board import until
 from .scenes import arrange
+from .waiting import until
 
 VIEW = arrange(np.zeros(scene.SCENE_WORDS, np.int32), poses={1: (-300, 400, 0), 2: (-300, 0, 0)})
 PITCH, WORLD = VIEW[scene.PITCH : scene.WORLD], VIEW[scene.WORLD :]

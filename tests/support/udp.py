@@ -1,7 +1,4 @@
 import socket
-import time
-
-PATIENCE_S = 300
 
 
 def bound():
@@ -17,11 +14,3 @@ def port_of(udp):
 def free_port():
     with bound() as udp:
         return port_of(udp)
-
-
-def until(condition):
-    """Yields until the condition holds."""
-    deadline = time.monotonic() + PATIENCE_S
-    while not condition():
-        assert time.monotonic() < deadline
-        yield

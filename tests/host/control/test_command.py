@@ -3,7 +3,6 @@ import math
 import shutil
 import signal
 import subprocess
-import time
 from pathlib import Path
 from urllib.request import ProxyHandler, Request, build_opener
 
@@ -24,7 +23,7 @@ from fieldmouse_sim.soccer.leagues import BALL, LEAGUES
 from fieldmouse_sim.soccer.physics import put
 from support.board import EXAMPLES
 from support.command import COMMAND, facts
-from support.udp import until
+from support.waiting import until
 
 
 def test_a_match_through_pixels_and_micropython_has_the_simulators_score(
@@ -64,14 +63,12 @@ def test_a_team_that_is_partly_emulated_plays_as_one_in_this_process(model):
 
 def test_a_board_plays_beside_simulated_robots_and_every_model_is_kept(table, model, tmp_path):
     board = table.add(EXAMPLES / "pico-hc12.toml", model, settings={"id": 2})
-    for _ in until(lambda: board.low):
-        time.sleep(0.05)
+    until(lambda: board.low)
     robots = ("--robots", f"2=hc12://{table.modem.path}", "--robots", "1=arm://")
     options = (*robots, "--spin", "--league", "vsss", "--keep", tmp_path)
     host = subprocess.Popen([COMMAND, "match", model, *options], stderr=subprocess.PIPE, text=True)
     try:
-        for _ in until(lambda: any(board.levels().values()) or host.poll()):
-            time.sleep(0.05)
+        until(lambda: any(board.levels().values()) or host.poll())
         host.send_signal(signal.SIGINT)
         assert "Traceback" not in host.communicate(timeout=300)[1]
     finally:
@@ -129,8 +126,7 @@ def test_the_live_page_starts_stops_and_corrects_a_match(tmp_path):
         fetch(Request(f"{url}order", json.dumps(fields).encode(), origin)).close()
 
     def wait_for(words):
-        for _ in until(lambda: words in fetch(f"{url}view").read().decode()):
-            time.sleep(0.05)
+        until(lambda: words in fetch(f"{url}view").read().decode())
 
     try:
         url = next(line for line in host.stderr if "http://" in line).split()[-1]

@@ -22,7 +22,8 @@ from fieldmouse_sim.soccer.leagues import BALL, LEAGUES, TEAM
 from fieldmouse_sim.soccer.match import Match
 from fieldmouse_sim.soccer.physics import put
 from support.command import COMMAND
-from support.udp import bound, free_port, port_of, until
+from support.udp import bound, free_port, port_of
+from support.waiting import until
 
 
 def waiting(udp):
@@ -54,7 +55,7 @@ class Simulator:
         return bool(self.bodies["left"].any() or self.bodies["right"].any())
 
     def run(self, condition):
-        for _ in until(condition):
+        def frame():
             assert self.host.poll() is None or condition()
             time.sleep(1 / 60)
             self.listen()
@@ -62,6 +63,8 @@ class Simulator:
                 game.move(self.game)
                 self.frame += 1
                 self.udp.sendto(self.state(), ("127.0.0.1", self.state_port))
+
+        until(condition, meanwhile=frame)
 
     def listen(self):
         for udp in (self.udp, self.replacer):
