@@ -16,6 +16,7 @@ from ..errors import UserError
 from ..league import sources, vssreferee
 from ..league.firasim import DIALECTS
 from ..league.network import Address, listening, read_address
+from ..league.sources import scheme_of
 from ..sighting import Sighting, Team
 from .pacing import live_frames, recorded_frames
 from .pitches import Pitch, WatchedPitch
@@ -29,12 +30,6 @@ if TYPE_CHECKING:
 
 SIMULATED, RENDERED, CAMERA = "sim", "rendered", "camera"
 MOST_ID = 255
-
-
-def scheme_of(url: str) -> str:
-    """Empty for a file."""
-    scheme, is_url, _ = url.partition("://")
-    return scheme if is_url else ""
 
 
 def _refuse(wrong: object, message: str) -> None:

@@ -6,11 +6,10 @@ from typing import Any
 
 from fieldmouse_sim.soccer.leagues import League
 
-from ..errors import UserError
 from ..sighting import SeenRobot, Sighting, Team
+from .fields import check_field
 from .messages import CLASSES, Malformed, finite, parse
 
-SAME_FIELD_M = 0.3
 SHORTEST_GAP_S = 0.004  # a step that grows by less is no clock, or not in this dialect's unit
 
 
@@ -50,12 +49,7 @@ class States:
         )
         balls = ((frame.ball.x, frame.ball.y),) if frame.HasField("ball") else ()
         finite(frame.ball.x, frame.ball.y, *(one.x + one.y + one.heading for one in robots))
-        length = environment.field.length
-        if self._league and length and abs(length - 2 * self._league.half_length) > SAME_FIELD_M:
-            raise UserError(
-                f"The simulator's field is {length:.2f} m long, and this league's is "
-                f"{2 * self._league.half_length:.2f} m. Choose the other with --league."
-            )
+        check_field(self._league, environment.field.length)
         steps = (environment.step - self._step) % self._dialect.step_modulus
         gap_s = steps * self._dialect.step_s
         self._time += gap_s if gap_s >= SHORTEST_GAP_S else received - self._received

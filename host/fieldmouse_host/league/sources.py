@@ -26,9 +26,14 @@ USUAL = {"ssl-vision": "224.5.23.2:10006"} | dict.fromkeys(firasim.DIALECTS, "22
 WAKE_S = 0.25  # Windows does not deliver Ctrl-C to a socket that waits
 
 
-def is_league_source(url: str) -> bool:
+def scheme_of(url: str) -> str:
+    """Empty for a file."""
     scheme, is_url, _ = url.partition("://")
-    return scheme in USUAL if is_url else ssl_log.is_log(Path(url))
+    return scheme if is_url else ""
+
+
+def is_league_source(url: str) -> bool:
+    return scheme in USUAL if (scheme := scheme_of(url)) else ssl_log.is_log(Path(url))
 
 
 def _datagrams(address: Address) -> ssl_log.Packets:
@@ -44,15 +49,14 @@ def league_sightings(
     url: str, counts: Counter[str] | None = None, league: League | None = None
 ) -> Iterator[Sighting]:
     """A file's sightings, or a network source's for ever. `counts` is told of all "packets", and
-    of the "malformed" ones, which are ignored. A simulator's field must be `league`'s, if given."""
+    of the "malformed" ones, which are ignored. The sender's field must be `league`'s, if given."""
     counts = Counter() if counts is None else counts
-    scheme, is_url, _ = url.partition("://")
-    if is_url:
+    if scheme := scheme_of(url):
         packets = _datagrams(read_address(url, USUAL[scheme]))
     else:
         packets = ssl_log.read_packets(Path(url))
-    dialect = firasim.DIALECTS.get(scheme) if is_url else None
-    reader = firasim.States(dialect, league) if dialect else Cameras()
+    dialect = firasim.DIALECTS.get(scheme)
+    reader = firasim.States(dialect, league) if dialect else Cameras(league)
     for packet, received in packets:
         counts["packets"] += 1
         try:

@@ -4,7 +4,10 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
+from fieldmouse_sim.soccer.leagues import League
+
 from ..sighting import SeenRobot, Sighting, Team
+from .fields import check_field
 from .messages import Malformed, finite, parse
 
 SAME_BALL_M = 0.04  # cameras that overlap disagree by less than this,
@@ -32,7 +35,8 @@ def _same(one: SeenRobot, other: SeenRobot) -> bool:
 class Cameras:
     """Makes one sighting from a frame of each camera that has been heard lately."""
 
-    def __init__(self) -> None:
+    def __init__(self, league: League | None = None) -> None:
+        self._league = league
         self._heard: dict[int, float] = {}
         self._frames: dict[int, Any] = {}
         self._time = self._arrived = 0.0
@@ -40,6 +44,7 @@ class Cameras:
     def take(self, packet: bytes, received: float, arrived: float) -> list[Sighting]:
         """`received` is the clock for senders whose own is always 0."""
         wrapper = parse("ssl_vision.Wrapper", packet)
+        check_field(self._league, wrapper.geometry.field.length / 1000)
         if not wrapper.HasField("detection"):
             return []
         detection = wrapper.detection

@@ -6,9 +6,10 @@ import os
 import socket
 import struct
 from collections import Counter
-from concurrent.futures import Future, wait
+from concurrent.futures import Future
 from pathlib import Path
 from threading import Thread
+from time import sleep
 
 import pytest
 
@@ -17,7 +18,9 @@ from fieldmouse_host.league.network import read_address
 from fieldmouse_host.league.sources import is_league_source, league_sightings
 from fieldmouse_host.league.ssl_vision import Cameras
 from fieldmouse_host.sighting import SeenRobot
-from support.udp import bound, free_port, port_of, until
+from fieldmouse_sim.soccer.leagues import LEAGUES
+from support.udp import bound, free_port, port_of
+from support.waiting import until
 
 
 def varint(number):
@@ -145,9 +148,7 @@ def test_bad_datagrams_are_counted_and_ignored(host):
     Thread(target=lambda: first.set_result(next(sightings)), daemon=True).start()
     with bound() as udp:
         udp.setsockopt(socket.IPPROTO_IP, socket.IP_MULTICAST_IF, socket.inet_aton("127.0.0.1"))
-        for _ in until(first.done):
-            udp.sendto(packet(), (host, port))
-            wait([first], 0.1)
+        until(first.done, meanwhile=lambda: (udp.sendto(packet(), (host, port)), sleep(0.1)))
         for datagram in (b"", b"\xff" * 9, packet(ball(1, 1))[:-1], GEOMETRY, packet(ball(500, 0))):
             udp.sendto(datagram, (host, port))
     assert next(one for one in sightings if one.balls).balls == ((0.5, 0),)
@@ -180,3 +181,17 @@ def test_a_misspelt_option_and_a_port_in_use_are_explained():
             next(league_sightings(f"{url}?interfce=127.0.0.1"))
         with pytest.raises(UserError, match="Cannot listen"):
             next(league_sightings(url))
+
+
+def test_the_fields_geometry_must_be_the_leagues(tmp_path):
+    def seen(league, length_mm):
+        geometry = nested(2, nested(1, b"\x08" + varint(length_mm)))
+        (tmp_path / "a.log").write_bytes(log((0, 4, geometry + packet(ball(0, 0)))))
+        return len(list(league_sightings(str(tmp_path / "a.log"), league=LEAGUES[league])))
+
+    assert seen("vsss", 1500) == seen("mirosot", 2200) == 1
+    assert seen("mirosot", 10) == 1  # the layout of 2010 has the lines' width there
+    with pytest.raises(UserError, match=r"1\.50 m long, .* 2\.20 m\. Give --league vsss"):
+        seen("mirosot", 1500)
+    with pytest.raises(UserError, match="no league of that size"):
+        seen("vsss", 9000)
