@@ -1,4 +1,8 @@
-"""The boards that `flash` knows, and what each one's pins can do."""
+"""The boards that `flash` knows, and what each one's pins can do.
+
+The pyboard's are as in MicroPython's PYBV11/mpconfigboard.h and stm32f405_af.csv, and the ESP32s'
+as in ESP-IDF's GPIO summaries.
+"""
 
 from dataclasses import dataclass, field, replace
 from itertools import product
@@ -16,6 +20,8 @@ class Board:
     analog_mv: int
     input_only: tuple[Pin, ...] = ()
     high_at_reset: tuple[Pin, ...] = ()  # or needed high then: not for motors
+    pulled_up: tuple[Pin, ...] = ()  # on the board, against any pull-down
+    no_interrupt: tuple[Pin, ...] = ()
     # Where only some pins will do, these are they, with the hardware that each choice takes.
     pwms: dict[Pin, tuple[int, int]] | None = None  # timer and channel
     counters: dict[tuple[Pin, ...], tuple[int, int]] | None = None  # timer and pin function
@@ -56,6 +62,7 @@ _ESP32 = Board(
     (2, 4, 5, 13, 14, 15, 16, 17, 18, 19, 21, 22, 23, 25, 26, 27, 32, 33, 34, 35, 36, 39),
     *((32, 33, 34, 35, 36, 39), 2450, (34, 35, 36, 39)),
     high_at_reset=(5, 14, 15),
+    no_interrupt=(36, 39),  # they glitch while the ADC or the radio works
     radios=_WITH_WIFI,
 )
 # Each pin's number within its port, which is also its interrupt line.
@@ -100,5 +107,6 @@ BOARDS = {
         },
         spis={("X6", "X8", "X7"): 1, ("Y6", "Y8", "Y7"): 2},
         interrupts=_PYBOARD_PINS,
+        pulled_up=("X9", "X10", "Y9", "Y10"),  # for I2C
     ),
 }

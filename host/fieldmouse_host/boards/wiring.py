@@ -61,11 +61,14 @@ class Wiring:
         advice = f" Try {' or '.join(offered)}." if offered else ""
         return UserError(f"{self._source}: {use}: {problem}.{advice}")
 
+    def _but(self, *unfit: Pin) -> list[Pin]:
+        return [pin for pin in self._board.pins if pin not in unfit]
+
     def _take(
         self, use: str, pin: Pin, able: Collection[Pin] | None = None, ability: str = "be an output"
     ) -> Pin:
         if able is None:
-            able = [one for one in self._board.pins if one not in self._board.input_only]
+            able = self._but(*self._board.input_only)
         free = [one for one in able if one not in self._claimed]
         if isinstance(pin, int):
             free.sort(key=lambda one: abs(one - pin) if isinstance(one, int) else 0)
@@ -134,7 +137,8 @@ class Wiring:
     def _motors(self, motors: Motors, task: str | None) -> None:
         wheels = self.firmware["motors"]
         if motors.standby is not None:
-            wheels["standby"] = [self._take("motors standby", motors.standby)]
+            able = self._but(*self._board.input_only, *self._board.pulled_up)
+            wheels["standby"] = [self._take("motors standby", motors.standby, able, "be held low")]
         for side, motor in (("left", motors.left), ("right", motors.right)):
             use = f"motors {side}"
             take = self._pwm if motor.pwm is None else self._take
@@ -143,8 +147,7 @@ class Wiring:
             wheels["bridges"].append([*pair, speed])
         self.firmware["motor_pins"] = [p for p, use in self._uses.items() if "motors" in use]
         for pin in {*self.firmware["motor_pins"]} & {*self._board.high_at_reset}:
-            unfit = {*self._claimed, *self._board.high_at_reset, *self._board.input_only}
-            free = (one for one in self._board.pins if one not in unfit)
+            free = self._but(*self._claimed, *self._board.high_at_reset, *self._board.input_only)
             raise self._refuse(self._uses[pin], f"pin {pin} is high while the board resets", free)
         for side, motor in (("left", motors.left), ("right", motors.right)):
             if motor.encoder:
@@ -186,7 +189,8 @@ class Wiring:
                 problem = f"it is in the same 22.5 degree sector as sonar {sectors[sector]}"
                 raise self._refuse(f"sonar {i} degrees", problem)
             if sonar.echo not in echoes.values():
-                self._input(f"sonar {i} echo", sonar.echo)
+                able = self._but(*self._board.no_interrupt)
+                self._take(f"sonar {i} echo", sonar.echo, able, "time an echo")
                 line = self._board.interrupts.get(sonar.echo, sonar.echo)
                 if echoes.setdefault(line, sonar.echo) != sonar.echo:
                     problem = f"pin {sonar.echo} shares its interrupt with {echoes[line]}"
