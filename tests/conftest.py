@@ -26,6 +26,7 @@ def home(tmp_path_factory, monkeypatch):
     """No test sees the user's keys, stops another's match, or leaves logs in the checkout."""
     monkeypatch.chdir(tmp_path_factory.mktemp("cwd"))
     monkeypatch.setenv("FIELDMOUSE_HOME", str(folder := tmp_path_factory.mktemp("home")))
+    monkeypatch.delenv("FIELDMOUSE_TEAM", raising=False)
     return folder
 
 

@@ -9,14 +9,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from .commands.models import fetch
 from .emulator import Model, emulated_robots
 from .errors import UserError
 from .link.caller import TASKS, Caller, Layouts
 from .link.connecting import connect
 from .link.errands import Errands
+from .link.fetching import fetch
 from .mixed_squad import AnySquad, MixedSquad
 from .squad import Squad
+from .stopping import Stopped
 
 SIMULATED, EMULATED, BOARD = "sim://", "arm://", "board"
 NUMBERED = re.compile(r"(\d{1,3}(?:,\d{1,3})*)=(.+)")
@@ -112,7 +113,7 @@ class Fleet:
                 squads = []
                 if boards:
                     caller = stack.enter_context(connect(self._links, self.team, layouts))
-                    stack.callback(self._pull, caller)
+                    stack.push(lambda _, fault, __: self._pull(caller, fault))
                     squads.append(Squad(caller, boards, TASKS[models[0].KIND], arming, self.motors))
                 if emulated:
                     lines, key = stack.enter_context(emulated_robots(emulated, self.learn))
@@ -130,12 +131,17 @@ class Fleet:
                     if number not in boards:
                         model.save(self.keep / f"robot-{number}.fm")
 
-    def _pull(self, caller: Caller) -> None:
+    def _pull(self, caller: Caller, ended_by: BaseException | None) -> None:
         """A robot that has gone quiet still has its model, and does not cost us the others'."""
-        for number in sorted(caller.tasks) if self.keep else ():
+        if not self.keep:
+            return
+        if isinstance(ended_by, Exception) and not isinstance(ended_by, Stopped):
+            # Pulling takes a minute by radio, and the user is waiting to hear what went wrong.
+            print("The boards keep their models, for `fieldmouse pull`.", file=sys.stderr)
+            return
+        for number in sorted(caller.tasks):
             try:
-                path = Path(self.keep or "", f"robot-{number}.fm")
-                fetch(Errands(caller, number, PULL_PATIENCE_S), path)
+                fetch(Errands(caller, number, PULL_PATIENCE_S), self.keep / f"robot-{number}.fm")
             except UserError as fault:
                 print(f"{fault} Later, try `fieldmouse pull`.", file=sys.stderr)
 

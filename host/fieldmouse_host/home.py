@@ -51,7 +51,10 @@ def read_key(team: str | None) -> bytes:
             f".key file to {home()}."
         )
     if team is None and len(known) > 1:
-        raise UserError(f"Say which team with --team: {', '.join(known)}.")
+        raise UserError(
+            f"Say which team with --team or $FIELDMOUSE_TEAM: {', '.join(known)}. "
+            f"Their keys are in {home()}."
+        )
     path = key_path(team or known[0])
     if not path.exists():
         raise UserError(f"There is no key for {team} in {home()}, only for {', '.join(known)}.")

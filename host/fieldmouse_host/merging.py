@@ -1,15 +1,39 @@
 """Combining what several robots have learned, each by how many steps it took."""
 
 import copy
+import json
 from collections import defaultdict
+from collections.abc import Iterable
 
 import numpy as np
 
 from fieldmouse.fwnn import FuzzyQ, wavelets
 from fieldmouse.lcs import Classifiers, pool
-from fieldmouse.learner import MAX_STEPS, STEPS
+from fieldmouse.learner import MAX_STEPS, STEPS, Learner
 
 from .errors import UserError
+
+# What a label may say of the meaning of a model's inputs and values.
+MEANINGS = ("task", "inputs", "reward", "period_frames", "frame", "ranges", "hold", "reward_unit")
+
+
+def _facts(model: Learner) -> dict[str, object]:
+    try:
+        facts = json.loads(model.label)
+    except ValueError:  # a label of the user's own may be anything
+        return {}
+    return facts if isinstance(facts, dict) else {}
+
+
+def check_meanings(models: Iterable[Learner]) -> None:
+    """The mean of values that stand for different things would be a model of nothing."""
+    first, *rest = map(_facts, models)
+    for name in MEANINGS:
+        for other in rest:
+            if other.get(name) != first.get(name):
+                raise UserError(
+                    f"These models differ in their {name}: {first.get(name)} and {other.get(name)}."
+                )
 
 
 def merge_networks(nets: list[FuzzyQ], steps: np.ndarray, base: FuzzyQ | None) -> FuzzyQ:

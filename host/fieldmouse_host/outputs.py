@@ -8,29 +8,31 @@ from pathlib import Path
 from .errors import UserError
 
 
-def prepare_report(path: Path | None) -> None:
-    if path:
-        if path.suffix.lower() not in (".html", ".htm"):  # so that it replaces no model
-            raise UserError(f"The report's name must end in .html, and {path} does not.")
-        path.parent.mkdir(parents=True, exist_ok=True)
+def check_ending(path: Path, *endings: str) -> None:
+    """So that a slip of the hand replaces no file of another kind, least of all a model."""
+    if path.suffix.lower() not in endings:
+        raise UserError(f"The name must end in {endings[0]}, and {path} does not.")
 
 
-def refuse_existing(path: Path, force: bool) -> None:
+def prepare_file(path: Path, force: bool, *endings: str) -> None:
+    if endings:
+        check_ending(path, *endings)
+    if path.is_dir():
+        raise UserError(f"{path} is a folder. Name the file to write.")
     if path.exists() and not force:
         raise UserError(f"{path} exists. Choose another name, or replace it with --force.")
+    path.parent.mkdir(parents=True, exist_ok=True)
 
 
-def prepare_model(model: Path, force: bool) -> None:
-    if model.is_dir():
-        raise UserError(f"{model} is a folder. Name the model file to write.")
-    refuse_existing(model, force)
-    model.parent.mkdir(parents=True, exist_ok=True)
+def prepare_report(path: Path | None) -> None:
+    if path:
+        prepare_file(path, True, ".html", ".htm")
 
 
 @contextmanager
 def resumable(model: Path, force: bool) -> Iterator[Path]:
     """Yields the file for unfinished training, which goes once the model has been written."""
-    prepare_model(model, force)
+    prepare_file(model, force)
     partial = model.with_name(f"{model.name}.partial")
     try:
         yield partial
@@ -52,5 +54,9 @@ def begun_otherwise(partial: Path, options: object = "") -> UserError:
 def replacing(path: Path) -> Iterator[Path]:
     """Yields a file to write, which then takes the place of `path` unless that was interrupted."""
     unfinished = path.with_name(f"{path.name}.new")
-    yield unfinished
-    unfinished.replace(path)
+    unfinished.unlink(missing_ok=True)  # as a power cut may have left
+    try:
+        yield unfinished
+        unfinished.replace(path)
+    finally:
+        unfinished.unlink(missing_ok=True)

@@ -1,16 +1,18 @@
 """Reading a TOML file that a user wrote, with messages that name what is wrong in it."""
 
+import re
 import tomllib
 from collections.abc import Iterable
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
 
 from .errors import UserError
 
 MAX_BYTES = 100_000
+VERSION = 1  # of every such file
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:
@@ -19,6 +21,18 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     if nearest := get_close_matches(word.lower(), known, 1):
         return f"did you mean {nearest[0]}?"
     return f"choose from {', '.join(known)}"
+
+
+def choice(*names: str) -> BeforeValidator:
+    """One of these names, whatever its letter case and punctuation."""
+
+    def check(value: Any) -> str:
+        name = "".join(filter(str.isalnum, str(value))).lower()
+        if name not in names:
+            raise ValueError(f"{value!r} is unknown ({suggestion(name, names)})")
+        return name
+
+    return BeforeValidator(check)
 
 
 class Table(BaseModel):
@@ -42,17 +56,34 @@ def _describe(fault: Any) -> str:
     return f"{place}: {problem}" if place else problem
 
 
-def read_toml(path: Path, layout: type[File], overrides: dict[str, Any] | None = None) -> File:
-    """Entries of a list are named in messages as they are counted in the file, from 1."""
+def read_text(path: Path) -> str:
     if path.stat().st_size > MAX_BYTES:
         raise UserError(f"{path} is over {MAX_BYTES:,} bytes, which is too large for this file.")
     try:
         text = path.read_text(encoding="utf-8-sig")
-        table = tomllib.loads(text.replace("\N{NO-BREAK SPACE}", " "))  # as pasted from a page
-        return layout.model_validate(table | (overrides or {}))
     except UnicodeDecodeError:
         raise UserError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
-    except tomllib.TOMLDecodeError as fault:
-        raise UserError(f"{path} is not valid TOML: {fault}") from None
+    return text.replace("\N{NO-BREAK SPACE}", " ")  # as pasted from a page
+
+
+def _parse(path: Path) -> dict[str, Any]:
+    text = read_text(path)
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as fault:
+        place = re.search(r"at line (\d+)", str(fault))
+        line = text.split("\n")[int(place[1]) - 1].strip()[:100] if place else ""
+        raise UserError(f"{path} is not valid TOML: {fault}\n  {line}".strip()) from None
+
+
+def read_toml(path: Path, layout: type[File], overrides: dict[str, Any] | None = None) -> File:
+    """Entries of a list are named in messages as they are counted in the file, from 1."""
+    table = _parse(path)
+    if isinstance(version := table.get("version"), int) and version > VERSION:
+        raise UserError(
+            f"{path} is from a newer Fieldmouse: it is version {version}, not {VERSION}."
+        )
+    try:
+        return layout.model_validate(table | (overrides or {}))
     except ValidationError as faults:
         raise UserError(f"{path}: {'; '.join(map(_describe, faults.errors()))}.") from None

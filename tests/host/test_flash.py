@@ -5,16 +5,16 @@ import subprocess
 import sys
 from contextlib import contextmanager
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 from mpremote.transport_serial import SerialTransport
 
 from fieldmouse_host.boards import targets
 from fieldmouse_host.errors import UserError
-from support.board import EXAMPLES, PICO, STARTED, Cable, until
+from support.board import EXAMPLES, PICO, STARTED, Cable
 from support.command import run
 from support.driving import driving
+from support.waiting import until
 
 SETTINGS = EXAMPLES / "pico-hc12.toml"
 PLATFORM, (NAME, VERSION, MPY, MACHINE) = PICO
@@ -101,13 +101,11 @@ def test_a_board_that_will_not_do_is_refused_before_anything_is_copied(table, ch
 
 def test_a_board_without_micropython_is_told_what_to_install(tmp_path, monkeypatch):
     monkeypatch.setattr(targets, "WAKING_S", 0.05)
-    monkeypatch.setattr(targets, "comports", list)
+    monkeypatch.setattr(targets, "usb_ports", dict)
     with pytest.raises(UserError, match=r"No board is plugged in.*Install MicroPython 1\.23"):
         run("flash")
     cable = Cable(tmp_path / "usb")
-    monkeypatch.setattr(
-        targets, "comports", lambda: [SimpleNamespace(vid=1, device=str(cable.path))]
-    )
+    monkeypatch.setattr(targets, "usb_ports", lambda: {str(cable.path): "Board"})
     with pytest.raises(UserError, match=r"does not answer on .*Install MicroPython 1\.23"):
         run("flash")
     cable.unplug()

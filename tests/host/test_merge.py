@@ -75,3 +75,15 @@ def test_what_cannot_be_merged_is_refused(tmp_path):
             merged(tmp_path, models)
     with pytest.raises(UserError, match="learned anything"):
         merged(tmp_path, [FuzzyQ(1), FuzzyQ(1)])
+
+
+def test_models_whose_values_mean_different_things_are_refused(tmp_path):
+    nets = [FuzzyQ(1), FuzzyQ(1)]
+    nets[0].buffers[0][STEPS] = 1
+    nets[0].label, nets[1].label = b'{"reward": "paper", "seed": 1}', b'{"reward": "goals"}'
+    with pytest.raises(UserError, match="differ in their reward: paper and goals"):
+        merged(tmp_path, nets)
+    with pytest.raises(UserError, match="named twice"):
+        run("merge", tmp_path / "0.fm", tmp_path / "0.fm", "-o", "twice.fm")
+    nets[1].label = b'{"reward": "paper", "seed": 2}'
+    assert merged(tmp_path, nets).steps == 1

@@ -38,7 +38,11 @@ def flashed(tmp_path, text, *options):
         ("id = 1 ", "", "a robot needs an id"),
         ('board = "pico"', 'board = "esp32c3"', "no pin 9|cannot count|no pin 1[0-9]"),
         ('board = "pico"', "", "Say which pins it has with --board"),
-        ('board = "pico"', 'board = "pico"\nversion = 2', "version"),
+        ('board = "pico"', "version = 2\nlamp = 3", "from a newer Fieldmouse: it is version 2"),
+        ('"Fieldmice"', "“Fieldmice”", "not valid TOML: .*line 13.*\n  team = “Fieldmice”"),
+        pytest.param("id = 1 ", "id = " + "[" * 5000, "not valid TOML", id="deep"),
+        pytest.param("id = 1 ", "id = " + "1" * 5000, "not valid TOML", id="long"),
+        pytest.param("id = 1 ", "#" * 100_000, "over 100,000 bytes", id="large"),
     ],
 )
 def test_a_mistake_is_named_and_nothing_is_written(tmp_path, home, old, new, message):
@@ -52,6 +56,16 @@ def test_a_pin_that_would_turn_a_motor_during_a_reset_is_refused(tmp_path):
     text = (EXAMPLES / "esp32-espnow.toml").read_text().replace("in2 = 26", "in2 = 14")
     with pytest.raises(UserError, match="left in2: pin 14 is high while the board resets"):
         flashed(tmp_path, text)
+
+
+def test_pins_that_the_board_itself_would_spoil_are_refused(tmp_path):
+    text = (EXAMPLES.parent / "tests/support/pyboard.toml").read_text()
+    text = text.replace('in1 = "Y9"', 'in1 = "Y3"').replace("[motors]", '[motors]\nstandby = "Y9"')
+    with pytest.raises(UserError, match="standby: pin Y9 of a pyboard cannot be held low"):
+        flashed(tmp_path, text)
+    text = 'id = 0\nrole = "navigator"\nsonar = [{trigger = 4, echo = 36, degrees = 0}]'
+    with pytest.raises(UserError, match="pin 36 of a esp32 cannot time an echo"):
+        flashed(tmp_path, text, "--board", "esp32")
 
 
 def test_names_and_pins_may_be_written_as_they_are_printed(tmp_path):

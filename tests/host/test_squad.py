@@ -107,7 +107,7 @@ class Clock:
     def __init__(self):
         self.now = 0.0
 
-    def monotonic(self):
+    def perf_counter(self):
         return self.now
 
 
@@ -173,3 +173,22 @@ def test_rts_is_never_on_without_dtr_which_would_reset_an_esp32(system, monkeypa
     assert seen[-1] == (True, True)  # DTR alone would hold it in its bootloader at a reboot
     line.close()
     assert (False, True) not in seen
+
+
+def test_two_robots_with_one_id_are_reported_once_and_an_echo_is_not(capsys):
+    radio = Radio()
+    caller = Caller([radio], KEY)
+
+    def complaints():
+        caller.call(radio, 127)
+        caller.flush(radio)
+        radio.replies *= 2
+        assert [message.number for message in caller.receive()] == [0, 1, 2]
+        return capsys.readouterr().err
+
+    assert complaints() == ""
+    radio.robots[1] = Bench(1)  # a reboot
+    assert complaints() == ""
+    radio.robots["twin"] = Bench(1)
+    assert complaints() == "Two robots have id 1. Flash one with another --id.\n"
+    assert complaints() == ""

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from ..tomlfile import Table, suggestion
+from ..tomlfile import Table, choice
 from .pins import BOARDS
 
 ROLES = {"player": "soccer", "keeper": "soccer", "navigator": "navigation", "base": None}
@@ -16,16 +16,6 @@ RADIO_PINS = {
     "nrf24": ("sck", "mosi", "miso", "csn", "ce"),
 }
 CHANNELS = {"espnow": (1, 1, 13), "nrf24": (76, 0, 125)}  # the default, lowest and highest
-
-
-def _one_of(*names: str) -> BeforeValidator:
-    def check(value: Any) -> str:
-        name = "".join(filter(str.isalnum, str(value))).lower()
-        if name not in names:
-            raise ValueError(f"{value!r} is unknown ({suggestion(name, names)})")
-        return name
-
-    return BeforeValidator(check)
 
 
 def _pin(value: Any) -> int | str:
@@ -46,7 +36,7 @@ class Motor(Table):
 
 
 class Motors(Table):
-    driver: Annotated[str, _one_of("tb6612", "drv8833")]
+    driver: Annotated[str, choice("tb6612", "drv8833")]
     standby: PinName | None = None
     full_speed_mm_s: int = Field(ge=50, le=8000)
     wheel_diameter_mm: float | None = Field(default=None, ge=10, le=500)
@@ -75,7 +65,7 @@ class Battery(Table):
 
 
 class Radio(Table):
-    kind: Annotated[str, _one_of(*RADIO_PINS)]
+    kind: Annotated[str, choice(*RADIO_PINS)]
     baud: int | None = Field(default=None, ge=9600, le=1_000_000)
     channel: int | None = None
     tx: PinName | None = None
@@ -110,10 +100,10 @@ class Sonar(Table):
 
 class Settings(Table):
     version: Literal[1] = 1
-    board: Annotated[str, _one_of(*BOARDS)] | None = None
+    board: Annotated[str, choice(*BOARDS)] | None = None
     team: str = Field("fieldmouse", pattern=r"\S", max_length=20)
     id: int | None = Field(default=None, ge=0, le=19)
-    role: Annotated[str, _one_of(*ROLES)] | None = None
+    role: Annotated[str, choice(*ROLES)] | None = None
     lock_heap: bool = False
     radio: Radio = Radio(kind="usb")
     motors: Motors | None = None

@@ -11,10 +11,10 @@ from typing import Any
 
 from mpremote.transport import TransportError
 from mpremote.transport_serial import SerialTransport
-from serial.tools.list_ports import comports
 
 from ..errors import UserError
 from ..home import write_private
+from ..link.ports import cannot_open, listed, usb_ports
 
 INSTALL = "Install MicroPython 1.23 to 1.29 from https://micropython.org/download/"
 MPY_VERSION = (6, 3)
@@ -130,20 +130,19 @@ class Attached:
 
 
 def find_port() -> str:
-    ports = [port for port in sorted(comports()) if port.vid is not None]
+    ports = usb_ports()
     if not ports:
         raise UserError(f"No board is plugged in, or it has no MicroPython yet. {INSTALL}")
     if len(ports) > 1:
-        listed = "".join(f"\n  {port.device}  {port.description}" for port in ports)
-        raise UserError(f"Say which of these is the board, with --port:{listed}")
-    return ports[0].device
+        raise UserError(f"Say which of these is the board, with --port:{listed(ports)}")
+    return next(iter(ports))
 
 
 def _interrupt(port: str) -> SerialTransport:
     try:
         transport = SerialTransport(port, timeout=WAKING_S)
     except (TransportError, ValueError):
-        raise UserError(f"Cannot open {port}. Is another program using it?") from None
+        raise cannot_open(port, port) from None
     try:
         with redirect_stdout(io.StringIO()):  # mpremote prints what it heard instead
             transport.enter_raw_repl(timeout_overall=2 * WAKING_S)

@@ -25,7 +25,8 @@ League = Annotated[
     Option(help="mirosot (five a side) or vsss (three). By default the model's, or mirosot."),
 ]
 Team = Annotated[
-    str | None, Option("--team", help="Whose key to use, if this computer has several.")
+    str | None,
+    Option("--team", envvar="FIELDMOUSE_TEAM", help="Whose key to use, if there are several."),
 ]
 TrainingMatches = Annotated[
     int | None, Option(min=1, max=1_000_000, help="How many matches to train for. By default 300.")

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 import typer
 from typer import Option
 
+from ..outputs import prepare_file
 from .options import Force, Json
 
 app = typer.Typer()
@@ -72,10 +73,9 @@ def patches(
     force: Force = False,
 ) -> None:
     """Write a sheet of robots' colour patches, to print at true size."""
-    from ..vision.files import prepare_new
     from ..vision.layout import read_layout
     from ..vision.sheet import write_sheet
 
     patterns = read_layout(layout)
-    prepare_new(output, ".pdf", force)
+    prepare_file(output, force, ".pdf")
     write_sheet(output, patterns, team, sorted(patterns.ids)[:count])

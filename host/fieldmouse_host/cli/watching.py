@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from .options import Json
+from .options import Force, Json
 
 app = typer.Typer()
 
@@ -19,7 +19,7 @@ def replay(
         Path | None,
         Option(help="Write a copy of a cut-off log that other programs can open, instead."),
     ] = None,
-    force: Annotated[bool, Option("--force", help="Replace the table if it exists.")] = False,
+    force: Force = False,
     port: Annotated[int, Option(min=0, max=65535, help="Of the page. 0 takes a free one.")] = 0,
     browser: Annotated[bool, Option(help="Whether to open the page in a browser.")] = True,
     as_json: Json = False,

@@ -5,14 +5,12 @@ import numpy as np
 from fieldmouse_sim.soccer.leagues import LEAGUES
 
 from ..errors import UserError
+from ..outputs import check_ending, prepare_file
 from ..sighting import Team
 from ..terminal import show
 from ..tomlfile import read_toml, suggestion
 from ..vision import field
 from ..vision.calibration import (
-    HIGHEST_M,
-    LOWEST_M,
-    Settings,
     calibrated,
     frame_size,
     gaps,
@@ -21,10 +19,9 @@ from ..vision.calibration import (
     wanted_colours,
 )
 from ..vision.detector import Detector
-from ..vision.files import prepare_new, write_picture
 from ..vision.layout import SHIPPED, read_layout
-from ..vision.overlay import annotated, summary
-from ..vision.settings_file import blank, write_settings
+from ..vision.overlay import annotated, summary, write_picture
+from ..vision.settings_file import HIGHEST_M, LOWEST_M, Settings, blank, write_settings
 from ..vision.source import still
 
 UNKNOWN = "unknown"
@@ -33,8 +30,8 @@ UNKNOWN = "unknown"
 def _layout_name(name: str, folder: Path) -> str:
     """As the calibration file in that folder must give it."""
     read_layout(name)
-    if name in SHIPPED:
-        return name
+    if name.lower() in SHIPPED:
+        return name.lower()
     path, folder = Path(name).resolve(), folder.resolve()
     return (path.relative_to(folder) if path.is_relative_to(folder) else path).as_posix()
 
@@ -43,9 +40,8 @@ def starting_settings(
     path: Path, league: str | None, camera_height: float | None, layouts: dict[Team, str | None]
 ) -> Settings:
     """The file's, if there is one, with the command's options in place of its own."""
-    if path.suffix.lower() != ".toml":
-        raise UserError(f"The calibration's name must end in .toml, and {path} does not.")
-    if league is not None and league not in LEAGUES:
+    check_ending(path, ".toml")
+    if league is not None and league.lower() not in LEAGUES:
         raise UserError(f"There is no league {league} ({suggestion(league, LEAGUES)}).")
     if camera_height is not None and not LOWEST_M <= camera_height <= HIGHEST_M:
         raise UserError(f"--camera-height must be from {LOWEST_M} to {HIGHEST_M}, in metres.")
@@ -70,7 +66,7 @@ def starting_settings(
 def _start_file(path: Path, settings: Settings, frame: np.ndarray, force: bool) -> str:
     """Writes a file to fill in, and the frame to read its pixels from. Returns what to do next."""
     picture = path.with_name(f"{path.stem}-frame.png")
-    prepare_new(picture, ".png", force)
+    prepare_file(picture, force, ".png")
     write_picture(picture, frame)
     write_settings(path, settings, blank(field.LANDMARKS, wanted_colours(settings, path.parent)))
     return (
@@ -89,7 +85,7 @@ def calibrate(
     as_json: bool,
 ) -> None:
     if picture:
-        prepare_new(picture, ".png", force)
+        prepare_file(picture, force, ".png")
     frame = still(source, settings.size)
     resized = settings.size not in (None, frame_size(frame))
     if window:

@@ -3,6 +3,7 @@ import webbrowser
 from contextlib import ExitStack
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from fieldmouse.soccer import Player, scene
 from fieldmouse.soccer.robot import LAYOUTS
@@ -21,6 +22,7 @@ from ..fleet import BOARD, SIMULATED, Fleet
 from ..live.page import LivePage
 from ..logs.moment import Setup
 from ..logs.writer import MatchLog, new_log_path
+from ..outputs import check_ending
 from ..report import sections, write_report
 from ..sides import league_name, read_side
 from ..stopping import Stopped, StopWatch
@@ -63,6 +65,7 @@ def play_match(
     venue.check(rules, fleet.on_boards, against)
     fleet = replace(fleet, motors=fleet.motors or venue.is_table)
     log_path = watching.log or new_log_path(LOG_FOLDER)
+    check_ending(log_path, ".mcap")
     if venue.is_live and not fleet.keep and fleet.learn and not isinstance(ours, str):
         fleet = replace(fleet, keep=log_path.with_name(f"{log_path.stem}-models"))
     if isinstance(ours, str):
@@ -114,29 +117,41 @@ def play_match(
                 raise
         each_second()
 
-    goals_for, goals_against = authority.goals
+    facts, lines = _outcome(match, authority, record, (name, against), report, log.path)
+    lines += [f"The models are in {fleet.keep}."] * bool(fleet.keep)
+    show(as_json, facts | {"models_sha256": fleet.digests(nets)}, *lines)
+
+
+def _outcome(
+    match: Match,
+    authority: Authority,
+    record: matchplay.Record,
+    names: tuple[str, str],
+    report: Path | None,
+    log: Path,
+) -> tuple[dict[str, Any], list[str]]:
+    """As facts and as lines of text, and in the report if one is wanted."""
+    (name, against), (goals_for, goals_against) = names, authority.goals
     result = replace(match.result(), goals_for=goals_for, goals_against=goals_against)
     score = summarise([result])
     headline = f"{name} {goals_for}, {against} {goals_against}"
     if report:
         scores = sections.scores(against, {name: score})
-        write_report(report, headline, sections.log_replay(log.path), scores)
+        write_report(report, headline, sections.log_replay(log), scores)
     facts = {
         **asdict(result),
         "frames": record.frames,
         "missed_reports": record.missed_reports,
         "wheels_sha256": record.wheels.hexdigest(),
-        "models_sha256": fleet.digests(nets),
     }
     lines = [headline, describe_score(name, against, score)]
-    if fleet.keep:
-        lines.append(f"The models are in {fleet.keep}.")
     if record.missed_reports:
         lines.append(f"{record.missed_reports} of the robots' reports were late or lost.")
-    if pitch.watched:
-        facts |= pitch.facts() | {"full_time": bool(match.game.referee.phase == scene.FULL_TIME)}
+    if authority.pitch.watched:
+        facts |= authority.pitch.facts()
+        facts["full_time"] = bool(match.game.referee.phase == scene.FULL_TIME)
         if facts["malformed"]:
             lines.append(f"{facts['malformed']} malformed packets were ignored.")
         if not facts["full_time"]:
             lines.append("The match ended before full time.")
-    show(as_json, facts, *lines)
+    return facts, lines

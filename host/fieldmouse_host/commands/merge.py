@@ -6,8 +6,8 @@ import numpy as np
 from fieldmouse.fwnn import FuzzyQ
 
 from ..errors import UserError
-from ..merging import merge_networks, merge_pools
-from ..outputs import prepare_model
+from ..merging import check_meanings, merge_networks, merge_pools
+from ..outputs import prepare_file
 from ..sides import read_model
 from ..terminal import show
 
@@ -15,11 +15,14 @@ from ..terminal import show
 def merge(
     files: list[Path], base_file: Path | None, output: Path, force: bool, as_json: bool
 ) -> None:
-    prepare_model(output, force)
+    prepare_file(output, force)
+    if len({path.resolve() for path in files}) < len(files):
+        raise UserError("A model is named twice, and would count twice.")
     models: list[Any] = [read_model(path) for path in files]
     base: Any = base_file and read_model(base_file)
     if len({type(model) for model in (*models, base) if model}) > 1:
         raise UserError("These models are for different learners.")
+    check_meanings(filter(None, (*models, base)))
     steps = np.array([model.steps - (base.steps if base else 0) for model in models], np.int64)
     if steps.min() < 0:
         raise UserError(

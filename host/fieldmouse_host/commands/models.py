@@ -1,35 +1,25 @@
 """`push` and `pull`."""
 
-import io
 from datetime import datetime
 from pathlib import Path
-
-from fieldmouse.modelfile import Reader
 
 from ..errors import UserError
 from ..home import home
 from ..link.errands import Errands
+from ..link.fetching import fetch
 from ..link.visiting import Visit
-from ..outputs import prepare_model, replacing
+from ..outputs import prepare_file
 from ..sides import read_model, read_model_for
 from ..terminal import show, transfer
 
 BOOT_BYTES = 5000  # of heap, that a robot needs only while it starts
 
 
-def fetch(robot: Errands, path: Path) -> None:
-    with transfer(f"Pulling from robot {robot.number}") as progress:
-        model = robot.pull(progress)
-    Reader(io.BytesIO(model), f"Robot {robot.number}'s model")
-    with replacing(path) as unfinished:
-        unfinished.write_bytes(model)
-
-
 def pull(visit: Visit, folder: Path, force: bool, as_json: bool) -> None:
     with visit.robots() as robots:
         paths = {robot.number: folder / f"robot-{robot.number}.fm" for robot in robots}
         for path in paths.values():
-            prepare_model(path, force)
+            prepare_file(path, force)
         for robot in robots:
             fetch(robot, paths[robot.number])
     facts = {"models": {number: str(path) for number, path in paths.items()}}

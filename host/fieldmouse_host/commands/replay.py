@@ -3,13 +3,12 @@ import webbrowser
 from contextlib import suppress
 from pathlib import Path
 
-from ..errors import UserError
 from ..live.replay import replay_page
 from ..logs.export import write_csv
 from ..logs.reader import LogReader
 from ..logs.recording import Recording
 from ..logs.writer import LogFile
-from ..outputs import refuse_existing
+from ..outputs import prepare_file, replacing
 from ..terminal import show
 
 
@@ -22,10 +21,9 @@ def replay(
     browser: bool,
     as_json: bool,
 ) -> None:
-    if csv and csv.suffix.lower() != ".csv":  # so that it replaces no log
-        raise UserError(f"The table's name must end in .csv, and {csv} does not.")
-    if csv:
-        refuse_existing(csv, force)
+    for output, ending in ((csv, ".csv"), (mend, ".mcap")):
+        if output:
+            prepare_file(output, force, ending)
     log = LogReader(path)
     recording = Recording(log)
     setup, last = recording.setup, recording.last
@@ -46,12 +44,11 @@ def replay(
         f"{len(recording.times)} frames in {last.time:.1f} s. {note}".strip(),
     ]
     if mend:
-        with LogFile(mend, setup) as file:
+        with replacing(mend) as unfinished, LogFile(unfinished, setup) as file:
             for entry in log.entries():
                 file.add(entry.time_ns, entry.data)
         lines.append(f"Wrote {mend}.")
     if csv:
-        csv.parent.mkdir(parents=True, exist_ok=True)
         write_csv(log, sorted(recording.robots), csv)
         lines.append(f"Wrote {csv}.")
     show(as_json, facts, *lines)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ..errors import UserError
 from ..league.sources import is_league_source, league_sightings
+from ..outputs import prepare_file
 from ..sighting import Sighting
 from ..terminal import show
 
@@ -22,14 +23,13 @@ def _line(sighting: Sighting) -> str:
 
 def _from_pixels(source: str, file: Path, picture: Path | None, force: bool) -> Iterator[Sighting]:
     from ..vision.calibration import gaps, read_calibration
-    from ..vision.files import prepare_new, write_picture
-    from ..vision.overlay import annotated
+    from ..vision.overlay import annotated, write_picture
     from ..vision.source import check_source, watched
 
     check_source(source)
     calibration = read_calibration(file)
     if picture:
-        prepare_new(picture, ".png", force)
+        prepare_file(picture, force, ".png")
     for note in gaps(calibration):
         print(note, file=sys.stderr)
     for frame, sighting in watched(source, calibration):

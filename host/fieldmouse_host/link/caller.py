@@ -1,6 +1,7 @@
 """The host's side of a session: tagged frames out, and only fresh and genuine ones in."""
 
 import secrets
+import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -45,6 +46,8 @@ class Caller:
             line: [] for line in lines
         }
         self._newest: dict[tuple[int, int], int] = {}
+        self._boots: dict[int, int] = {}  # the half of its challenge that is drawn at boot
+        self._twins: set[int] = set()
         self._fields = np.zeros(64, np.int32)
 
     def __enter__(self) -> Self:
@@ -83,16 +86,28 @@ class Caller:
             chunk, at = bytearray(line.read()), 0
             while at < len(chunk) and (at := codec.scan(chunk, at, len(chunk))) >= 0:
                 kind, number, frame, counter = codec.head[: link.REJECTED].tolist()
-                fresh = counter > self._newest.get((number, kind), 0)
-                if kind & 1 and fresh and codec.genuine(self._session, 0):
-                    self._newest[number, kind] = counter
-                    codec.decode(self._fields, 0)
-                    fields = self._fields.tolist()
-                    if kind == messages.CHALLENGE:
-                        self.tasks[number] = TASKS.get(fields[2], "unknown")
-                        join = (messages.JOIN, number, self._session, fields[:2])
-                        self._waiting[line].append(join)
-                    yield Message(kind, number, frame, counter, fields, line)
+                newest = self._newest.get((number, kind), 0)
+                fresh = counter > newest
+                second = counter == newest and kind == messages.CHALLENGE
+                if not (kind & 1 and (fresh or second) and codec.genuine(self._session, 0)):
+                    continue
+                codec.decode(self._fields, 0)
+                fields = self._fields.tolist()
+                if second:
+                    self._note_twin(number, fields[1])
+                    continue
+                self._newest[number, kind] = counter
+                if kind == messages.CHALLENGE:
+                    self.tasks[number] = TASKS.get(fields[2], "unknown")
+                    self._boots[number] = fields[1]
+                    self._waiting[line].append((messages.JOIN, number, self._session, fields[:2]))
+                yield Message(kind, number, frame, counter, fields, line)
+
+    def _note_twin(self, number: int, boot: int) -> None:
+        """Two answers to one HELLO are an echo, unless they are from different boots."""
+        if boot != self._boots.get(number, boot) and number not in self._twins:
+            self._twins.add(number)
+            print(f"Two robots have id {number}. Flash one with another --id.", file=sys.stderr)
 
     def _encode(self, kind: int, who: int, fields: Fields, nonce: Fields) -> bytes:
         if self.counter == MAX_COUNTER:

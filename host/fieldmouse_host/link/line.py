@@ -9,6 +9,7 @@ from math import inf
 import serial
 
 from ..errors import UserError
+from .ports import cannot_open
 
 BAUD = 115_200
 REOPEN_EVERY_S = 0.25
@@ -54,7 +55,9 @@ class Line:
             known = ", ".join(f"{name}://" for name in MEDIA)
             raise UserError(f"Cannot open {url}. A link starts with one of {known}.") from None
         except OSError as fault:
-            raise UserError(f"Cannot open {url}: {fault.strerror or fault}") from None
+            if "://" in device:  # one of pyserial's own kinds, and no port of this computer
+                raise UserError(f"Cannot open {url}: {fault.strerror or fault}") from None
+            raise cannot_open(url, device) from None
 
     @property
     def takes_turns(self) -> bool:

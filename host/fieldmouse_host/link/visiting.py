@@ -33,6 +33,6 @@ class Visit:
                 urls = ", ".join(line.url for line in caller.lines)
                 raise UserError(
                     f"{f'Robot {missing} does not answer' if missing else 'No robot answers'} on "
-                    f"{urls}. Check the power, the radios' settings, and the team."
+                    f"{urls}. Check the power, the radios' settings, the team, and each robot's id."
                 )
             yield [Errands(caller, number) for number in found]

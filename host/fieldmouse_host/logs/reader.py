@@ -15,6 +15,7 @@ from ..errors import UserError
 from . import schema
 from .moment import Moment, Setup
 
+MOST_BYTES = 10**9  # about nineteen hours of play
 MOST_RECORD_BYTES = 64 << 20
 # What the MCAP library raises for bytes that are missing or wrong. A wrong length may be huge.
 DAMAGE = (McapError, ZstdError, struct.error, ValueError, OverflowError, MemoryError)
@@ -28,6 +29,8 @@ class Entry(NamedTuple):
 
 class LogReader:
     def __init__(self, path: Path) -> None:
+        if path.stat().st_size > MOST_BYTES:
+            raise UserError(f"{path} is over {MOST_BYTES:,} bytes, which is the limit for a log.")
         self.path = path
         self.whole = False  # known once the entries have been read
         about = (

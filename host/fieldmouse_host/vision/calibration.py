@@ -1,76 +1,29 @@
-"""What vision knows of one camera over one table, and the TOML file that holds it."""
+"""What vision knows of one camera over one table: measuring it, and checking it."""
 
 from dataclasses import dataclass
 from itertools import combinations, product
 from pathlib import Path
-from typing import Annotated, Literal, Self
 
 import cv2
 import numpy as np
-from pydantic import Field, model_validator
 
 from fieldmouse_sim.soccer.leagues import LEAGUES, League
 
 from ..errors import UserError
 from ..sighting import Team
-from ..tomlfile import Table, read_toml, suggestion
+from ..tomlfile import read_toml
 from . import field
 from .colours import Rgb, alike, is_colourful, sample
 from .fixtures import find_fixtures
-from .layout import BALL, INKS, Layout, read_layout
+from .layout import BALL, Layout, read_layout
 from .lens import Lens
 from .light import correction, white_of, white_probes
+from .settings_file import COLOURS, Settings
 
-COLOURS = tuple(name for name in INKS if name != "black")
 TEAMS: tuple[Team, Team] = ("blue", "yellow")
-MIN_SIDE, MAX_SIDE = 64, 4096
-LOWEST_M, HIGHEST_M = 0.5, 10
-MAX_SAMPLES = 16
 MAX_MISFIT_M = 0.03
 MAX_STRETCH = 1.25
 MIN_ROBOT_PIXELS = 10
-
-Coordinate = Annotated[float, Field(ge=-MAX_SIDE, le=2 * MAX_SIDE)]
-Pixel = tuple[Coordinate, Coordinate]
-Side = Annotated[int, Field(ge=MIN_SIDE, le=MAX_SIDE)]
-Index = Annotated[int, Field(ge=0, le=MAX_SIDE)]
-Level = Annotated[int, Field(ge=0, le=255)]
-Lit = Annotated[int, Field(ge=1, le=255)]
-
-
-class Settings(Table):
-    """The file. Its user gives all but `size`, `white`, `fixtures` and `colours`."""
-
-    version: Literal[1] = 1
-    league: str
-    camera_height: Annotated[float, Field(ge=LOWEST_M, le=HIGHEST_M)]
-    robot_height: Annotated[float, Field(ge=0, le=0.2)] = 0.075
-    size: tuple[Side, Side] | None = None
-    white: tuple[Lit, Lit, Lit] | None = None
-    fixtures: list[tuple[Index, Index]] | None = None
-    layouts: dict[Team, str] = Field(default_factory=dict)
-    landmarks: dict[str, Pixel] = Field(default_factory=dict)
-    samples: dict[str, Annotated[list[Pixel], Field(max_length=MAX_SAMPLES)]] = Field(
-        default_factory=dict
-    )
-    colours: dict[
-        str,
-        Annotated[list[tuple[Level, Level, Level]], Field(min_length=1, max_length=MAX_SAMPLES)],
-    ] = Field(default_factory=dict)
-
-    @model_validator(mode="after")
-    def _known_names(self) -> Self:
-        if "ball" in self.samples:
-            raise ValueError("in samples, the ball is orange, whatever its shade")
-        for kind, names, known in (
-            ("league", [self.league], LEAGUES),
-            ("landmark", self.landmarks, field.LANDMARKS),
-            ("colour", [*self.samples, *self.colours], COLOURS),
-        ):
-            for name in names:
-                if name not in known:
-                    raise ValueError(f"unknown {kind} {name} ({suggestion(name, known)})")
-        return self
 
 
 @dataclass(frozen=True, eq=False)

@@ -79,7 +79,7 @@ class Layout(Table):
 
 def read_layout(name: str, folder: Path = Path()) -> Layout:
     """A shipped layout, or a file of the user's, which is looked for from `folder`."""
-    path = SHIPPED.get(name, folder / name)
+    path = SHIPPED.get(name.lower(), folder / name)
     if not path.is_file():
         raise UserError(
             f"There is no patch layout {name}. Name a TOML file, or a built-in layout "

@@ -1,15 +1,19 @@
 """A frame with the field and the detections drawn on it."""
 
+from pathlib import Path
+
 import cv2
 import numpy as np
 
 from fieldmouse_sim.soccer.leagues import BALL_RADIUS_M, LEAGUES, ROBOT_HALF_M
 
+from ..outputs import replacing
 from ..sighting import Sighting
 from . import field
-from .calibration import TEAMS, Settings, fit_lens, frame_size
+from .calibration import TEAMS, fit_lens, frame_size
 from .detector import BODY
 from .patches import rotation
+from .settings_file import Settings
 
 LINES, FOUND = (120, 255, 120), (255, 255, 255)
 ZOOM = 2
@@ -54,3 +58,8 @@ def annotated(frame: np.ndarray, settings: Settings, sighting: Sighting = NOTHIN
         around = draw(field.circle(1.3 * BALL_RADIUS_M) + ball, BALL_RADIUS_M, FOUND)
         write("ball?" if rank else "ball", around)
     return picture
+
+
+def write_picture(path: Path, bgr: np.ndarray) -> None:
+    with replacing(path) as unfinished:  # imwrite fails on Windows' non-ASCII names
+        unfinished.write_bytes(cv2.imencode(".png", bgr)[1].tobytes())

@@ -17,9 +17,10 @@ from fieldmouse_sim.soccer.leagues import BALL_RADIUS_M, LEAGUES, ROBOT_HALF_M
 
 from ..sighting import SeenRobot, Team
 from . import field
-from .calibration import COLOURS, TEAMS, Settings, calibrated, measured
+from .calibration import TEAMS, calibrated, measured
 from .layout import BALL, INKS, grid, read_layout
 from .patches import rotation
+from .settings_file import COLOURS, Settings
 from .venue import FLOOR, HungCamera, Lighting, empty_field
 
 HEIGHT_M = 2 * ROBOT_HALF_M

@@ -1,14 +1,24 @@
-"""Writing a calibration file, with the comments of whoever edited it kept."""
+"""The calibration file: what it holds, and writing it with its user's comments kept."""
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal, Self
 
 import tomlkit
+from pydantic import Field, model_validator
+
+from fieldmouse_sim.soccer.leagues import LEAGUES
 
 from ..outputs import replacing
-from .calibration import Settings
+from ..sighting import Team
+from ..tomlfile import Table, choice, read_text, suggestion
+from . import field
+from .layout import INKS
 
+COLOURS = tuple(name for name in INKS if name != "black")
+MIN_SIDE, MAX_SIDE = 64, 4096
+LOWEST_M, HIGHEST_M = 0.5, 10
+MAX_SAMPLES = 16
 BLANK = """\
 # Pixels are [x, y], from the picture's top left. Heights are in metres above the floor.
 version = 1
@@ -23,6 +33,48 @@ version = 1
 {samples}
 [colours]  # red, green and blue, measured by `fieldmouse calibrate`
 """
+
+
+Coordinate = Annotated[float, Field(ge=-MAX_SIDE, le=2 * MAX_SIDE)]
+Pixel = tuple[Coordinate, Coordinate]
+Side = Annotated[int, Field(ge=MIN_SIDE, le=MAX_SIDE)]
+Index = Annotated[int, Field(ge=0, le=MAX_SIDE)]
+Level = Annotated[int, Field(ge=0, le=255)]
+Lit = Annotated[int, Field(ge=1, le=255)]
+
+
+class Settings(Table):
+    """The file. Its user gives all but `size`, `white`, `fixtures` and `colours`."""
+
+    version: Literal[1] = 1
+    league: Annotated[str, choice(*LEAGUES)]
+    camera_height: Annotated[float, Field(ge=LOWEST_M, le=HIGHEST_M)]
+    robot_height: Annotated[float, Field(ge=0, le=0.2)] = 0.075
+    size: tuple[Side, Side] | None = None
+    white: tuple[Lit, Lit, Lit] | None = None
+    fixtures: list[tuple[Index, Index]] | None = None
+    layouts: dict[Team, str] = Field(default_factory=dict)
+    landmarks: dict[str, Pixel] = Field(default_factory=dict)
+    samples: dict[str, Annotated[list[Pixel], Field(max_length=MAX_SAMPLES)]] = Field(
+        default_factory=dict
+    )
+    colours: dict[
+        str,
+        Annotated[list[tuple[Level, Level, Level]], Field(min_length=1, max_length=MAX_SAMPLES)],
+    ] = Field(default_factory=dict)
+
+    @model_validator(mode="after")
+    def _known_names(self) -> Self:
+        if "ball" in self.samples:
+            raise ValueError("in samples, the ball is orange, whatever its shade")
+        for kind, names, known in (
+            ("landmark", self.landmarks, field.LANDMARKS),
+            ("colour", [*self.samples, *self.colours], COLOURS),
+        ):
+            for name in names:
+                if name not in known:
+                    raise ValueError(f"unknown {kind} {name} ({suggestion(name, known)})")
+        return self
 
 
 def _update(table: Any, values: dict[str, Any]) -> None:
@@ -45,7 +97,7 @@ def blank(landmarks: Iterable[str], colours: list[str]) -> str:
 
 def write_settings(path: Path, settings: Settings, new: str = blank([], [])) -> None:
     """Into the file, or where there is none into the text `new`."""
-    document = tomlkit.parse(path.read_text(encoding="utf-8-sig") if path.exists() else new)
+    document = tomlkit.parse(read_text(path) if path.exists() else new)
     _update(document, settings.model_dump(mode="json", exclude_none=True))
     path.parent.mkdir(parents=True, exist_ok=True)
     with replacing(path.resolve()) as draft:  # so that a link to the file stays one

@@ -7,6 +7,7 @@ from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 from matplotlib.patches import Polygon, Rectangle
 
+from ..outputs import replacing
 from ..sighting import Team
 from .layout import HALF_PATCH_MM, INKS, Layout
 
@@ -32,6 +33,6 @@ def page(layout: Layout, team: Team, ids: list[int]) -> Figure:
 
 
 def write_sheet(path: Path, layout: Layout, team: Team, ids: list[int]) -> None:
-    with PdfPages(path) as pdf:
+    with replacing(path) as unfinished, PdfPages(unfinished) as pdf:
         for first in range(0, len(ids), len(SLOTS)):
             pdf.savefig(page(layout, team, ids[first : first + len(SLOTS)]))

@@ -6,6 +6,7 @@ every frame, as fast as they are asked for. A camera that fails raises UserError
 
 import re
 import time
+import warnings
 from collections.abc import Generator
 from contextlib import closing, suppress
 from pathlib import Path
@@ -15,18 +16,21 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
+from PIL import Image, ImageOps
 
 from ..errors import UserError
 from ..sighting import Sighting
-from .calibration import MAX_SIDE, MIN_SIDE, Calibration, frame_size
+from .calibration import Calibration, frame_size
 from .detector import Detector
 from .fixtures import has_moved
+from .settings_file import MAX_SIDE, MIN_SIDE
 
 CAMERA = re.compile(r"camera://(\d{1,3})(?:\?size=(\d{2,4})x(\d{2,4}))?")
 FASTEST_FPS = 120
 SILENCE_S = 5.0
 SETTLING_FRAMES = 20  # for the exposure
 IMAGES = (".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp", ".ppm")
+SIDES = f"Sides must be {MIN_SIDE} to {MAX_SIDE} pixels."
 
 
 class Frame(NamedTuple):
@@ -76,24 +80,41 @@ def _camera(number: int, size: tuple[int, int] | None) -> Generator[Frame]:
         reader.join(SILENCE_S)
 
 
-def _file(path: Path) -> Generator[Frame]:
-    if path.suffix.lower() in IMAGES:
-        data = np.fromfile(path, np.uint8)
-        if data.size and (bgr := cv2.imdecode(data, cv2.IMREAD_COLOR)) is not None:
-            yield Frame(bgr, 0.0, time.perf_counter())
-            return
-    else:
-        capture = cv2.VideoCapture(str(path.resolve()), cv2.CAP_FFMPEG)
-        try:
+def _check_size(source: object, width: float, height: float) -> None:
+    if min(width, height) < MIN_SIDE or max(width, height) > MAX_SIDE:
+        raise UserError(f"{source} is {width:g}x{height:g}. {SIDES}")
+
+
+def _unreadable(path: Path) -> UserError:
+    return UserError(f"{path} is not an image or a video that can be read.")
+
+
+def _image(path: Path) -> Generator[Frame]:
+    """Pillow, unlike OpenCV, tells an image's size before it spends the time and memory."""
+    try:
+        with warnings.catch_warnings(action="ignore"), Image.open(path) as image:
+            _check_size(path, *image.size)
+            rgb = np.asarray(ImageOps.exif_transpose(image).convert("RGB"))
+    except Image.DecompressionBombError:
+        raise UserError(f"{path} is too large. {SIDES}") from None
+    except (OSError, SyntaxError, ValueError):
+        raise _unreadable(path) from None
+    yield Frame(cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR), 0.0, time.perf_counter())
+
+
+def _video(path: Path) -> Generator[Frame]:
+    capture = cv2.VideoCapture(str(path.resolve()), cv2.CAP_FFMPEG)
+    try:
+        if (width := capture.get(cv2.CAP_PROP_FRAME_WIDTH)) > 0:
+            _check_size(path, width, capture.get(cv2.CAP_PROP_FRAME_HEIGHT))
+        read, bgr = capture.read()
+        if not read:
+            raise _unreadable(path)
+        while read:
+            yield Frame(bgr, capture.get(cv2.CAP_PROP_POS_MSEC) / 1000, time.perf_counter())
             read, bgr = capture.read()
-            if read:
-                while read:
-                    yield Frame(bgr, capture.get(cv2.CAP_PROP_POS_MSEC) / 1000, time.perf_counter())
-                    read, bgr = capture.read()
-                return
-        finally:
-            capture.release()
-    raise UserError(f"{path} is not an image or a video that OpenCV can read.")
+    finally:
+        capture.release()
 
 
 def check_source(source: str) -> None:
@@ -112,17 +133,14 @@ def frames(source: str, size: tuple[int, int] | None = None) -> Generator[Frame]
     check_source(source)
     if camera := CAMERA.fullmatch(source):
         return _camera(int(camera[1]), (int(camera[2]), int(camera[3])) if camera[2] else size)
-    return _file(Path(source))
+    path = Path(source)
+    return _image(path) if path.suffix.lower() in IMAGES else _video(path)
 
 
 def still(source: str, size: tuple[int, int] | None = None) -> np.ndarray:
     with closing(frames(source, size)) as stream:
         frame = next(stream)
-    width, height = frame_size(frame.bgr)
-    if min(width, height) < MIN_SIDE or max(width, height) > MAX_SIDE:
-        raise UserError(
-            f"{source} is {width}x{height}. Sides must be {MIN_SIDE} to {MAX_SIDE} pixels."
-        )
+    _check_size(source, *frame_size(frame.bgr))
     return frame.bgr
 
 

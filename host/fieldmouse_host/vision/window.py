@@ -9,10 +9,11 @@ from matplotlib.figure import Figure
 
 from ..errors import UserError
 from . import field
-from .calibration import MAX_SAMPLES, Settings, calibrated, gaps, measured, wanted_colours
+from .calibration import calibrated, gaps, measured, wanted_colours
 from .detector import Detector
 from .layout import BALL
 from .overlay import annotated, summary
+from .settings_file import MAX_SAMPLES, Settings
 
 KEYS = (
     "Click: mark     Shift+click: one more of this colour     Drag: move a mark     Wheel: zoom\n"

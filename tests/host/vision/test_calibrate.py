@@ -193,8 +193,18 @@ def test_the_stored_sample_is_still_read():
     assert (calibration.size, calibration.league.robots) == ((640, 480), 3)
     assert calibration.ids("blue") == list(range(12))
     assert not gaps(calibration)
+    assert calibration.settings.model_dump(mode="json") == tomllib.loads(STORED.read_text())
     seen = table().camera.pixels(np.array([0.6, -0.5]), 0.075)
     assert calibration.lens.places(seen, 0.075) == pytest.approx((0.6, -0.5), abs=0.003)
+
+
+def test_a_file_as_pasted_and_saved_on_windows_is_measured_again():
+    typed = STORED.read_text().replace('"vsss"', '"VSSS"').replace('"stripe"', '"Stripe"')
+    FILE.write_text(typed.replace(" =", "\xa0="), encoding="utf-8-sig", newline="\r\n")
+    calibrate("--no-window")
+    again, before = read_calibration(FILE), read_calibration(STORED)
+    assert (again.settings.landmarks, again.layouts) == (before.settings.landmarks, before.layouts)
+    assert again.league == before.league
 
 
 def corners(*pixels):

@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 
 from fieldmouse_host.tomlfile import read_toml
-from fieldmouse_host.vision.calibration import Settings, calibrated, measured
+from fieldmouse_host.vision.calibration import calibrated, measured
 from fieldmouse_host.vision.field import CORNERS
+from fieldmouse_host.vision.settings_file import Settings
 from fieldmouse_host.vision.source import camera_sightings, still
 from fieldmouse_sim.soccer.leagues import BALL_RADIUS_M
 

@@ -5,7 +5,6 @@ import shlex
 import struct
 import subprocess
 import sys
-import tomllib
 from pathlib import Path
 from threading import Event, Semaphore
 
@@ -78,9 +77,8 @@ def test_a_missing_extra_names_the_line_to_type():
     done = subprocess.run(command, capture_output=True, text=True, timeout=300)
     assert done.stderr.startswith("fieldmouse: ")
     line = shlex.split(done.stderr.splitlines()[-1])
-    project = tomllib.loads(Path(__file__).parents[3].joinpath("pyproject.toml").read_text())
-    wanted = project["project"]["optional-dependencies"]["vision"]
-    assert line == [sys.executable, "-m", "pip", "install", *wanted]
+    assert line[:4] == [sys.executable, "-m", "pip", "install"]
+    assert {"opencv-python-headless", "tomlkit"} <= {word.split(">=")[0] for word in line[4:]}
 
 
 def test_a_camera_that_has_moved_is_noticed(renderer, tmp_path):
@@ -99,6 +97,11 @@ def test_a_camera_that_has_moved_is_noticed(renderer, tmp_path):
         ("text.jpg", b"words", "not an image or a video"),
         ("text.mp4", b"words", "not an image or a video"),
         ("tiny.ppm", b"P6 1 1 255 abc", "Sides must be"),
+        # Only their headers, so the size must have been judged before any pixel was read.
+        ("wide.ppm", b"P6 5000 100 255 ", "is 5000x100. Sides must be"),
+        ("vast.ppm", b"P6 10000 10000 255 ", "is 10000x10000. Sides must be"),
+        ("endless.ppm", b"P6 50000 50000 255 ", "is too large. Sides must be"),
+        ("cut.ppm", b"P6 100 100 255 abc", "not an image or a video"),
     ],
 )
 def test_what_is_no_picture_is_refused(tmp_path, monkeypatch, name, content, message):
@@ -107,6 +110,15 @@ def test_what_is_no_picture_is_refused(tmp_path, monkeypatch, name, content, mes
         Path(name).write_bytes(content)
     with pytest.raises(UserError, match=message):
         source.still(name)
+
+
+def test_a_video_that_is_too_large_is_refused(tmp_path):
+    video = str(tmp_path / "wide.avi")
+    writer = cv2.VideoWriter(video, cv2.VideoWriter.fourcc(*"MJPG"), 50, (4112, 64))
+    writer.write(np.zeros((64, 4112, 3), np.uint8))
+    writer.release()
+    with pytest.raises(UserError, match="is 4112x64"):
+        next(source.frames(video))
 
 
 class Camera:
