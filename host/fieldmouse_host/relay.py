@@ -42,13 +42,13 @@ class Relay:
             reports = squad.exchange(states, self._frame_end - time.perf_counter(), patience_frames)
         else:
             reports = squad.exchange(states, LOCK_STEP_TIMEOUT_S)
-        self.missed_reports += len(squad.numbers) - len(reports)
         for number in squad.numbers:
             if number in reports:
                 self._silent_frames[number] = 0
                 continue
             if not self._real_time:
                 raise UserError(f"Robot {number} has not answered for {LOCK_STEP_TIMEOUT_S:g} s.")
+            self.missed_reports += squad.health(number).missed > 0  # else it was not its turn
             self._silent_frames[number] += 1
             if self._silent_frames[number] >= patience_frames:
                 reports[number] = STANDING  # as its own motors will be by now

@@ -42,12 +42,14 @@ class Radio(Line):
         return replies
 
 
-def play_on(radio, seconds, real_time, each_second):
+def play_on(radio, seconds, real_time, each_second, audience=()):
     league = replace(LEAGUE, half_s=seconds / 2)
     match, record = Match(league, (None, "fixed"), 0), matchplay.Record()
     with Caller([radio], KEY, LAYOUTS) as caller:
         radio.squad = Squad(caller, range(3), "soccer", pitch_words(league), motors=True)
-        matchplay.play(match, record, radio.squad, real_time, lambda: each_second(match))
+        matchplay.play(
+            match, record, radio.squad, real_time, lambda: each_second(match), audience=audience
+        )
     return record
 
 
@@ -90,6 +92,20 @@ def test_in_real_time_play_goes_on_and_a_silent_robots_body_stops():
     assert speeds[0] > speeds[1] == 0
     assert record.missed_reports >= record.frames - 60
     assert radio.squad.health(2).answered < 0.2
+
+
+def test_a_robot_that_waits_for_its_turn_has_missed_no_report():
+    record = play_on(Radio("hc12://loop://"), 0.5, True, print)
+    assert record.missed_reports < record.frames / 2
+
+
+def test_a_keeper_shows_no_values_from_the_doctors_benchmark():
+    radio, moments = Radio(), []
+    for number in range(9):
+        radio.robots[0].robot.exercise(number)
+    play_on(radio, 0.5, False, print, [moments.append])
+    assert any(radio.squad.health(0).gauges.values())
+    assert (moments[-1].robots[0].values, moments[-1].robots[0].battery_mv) == ((), 8000)
 
 
 def test_robots_replies_played_back_to_a_new_host_count_for_nothing(monkeypatch):

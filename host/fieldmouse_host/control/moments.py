@@ -49,7 +49,8 @@ def _robots(match: Match, authority: Authority, crew: Crew) -> list[Robot]:
                     robot.values, robot.rules = thoughts(match.players[index])
                 elif crew.squad and index not in match.players:
                     health = crew.squad.health(number)
-                    robot.values, robot.rules = reported_thoughts(health.gauges)
+                    if number:  # a keeper decides nothing, whatever `doctor` left in its learner
+                        robot.values, robot.rules = reported_thoughts(health.gauges)
                     robot.battery_mv = health.battery_mv or None
                     robot.link = round(health.answered, 2)
             robots.append(robot)
