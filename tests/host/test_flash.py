@@ -111,7 +111,7 @@ def test_a_board_without_micropython_is_told_what_to_install(tmp_path, monkeypat
     cable.unplug()
 
 
-def test_the_learners_alone_install_with_mip_and_learn(table):
+def test_the_learners_alone_install_with_mip_and_learn_to_follow_a_line(table):
     board, package = bare_board(table), EXAMPLES.parent / "package.json"
     script = """
 from fieldmouse import ONE, VERSION
@@ -123,8 +123,15 @@ for _ in range(200):
     lcs.end(ONE * lcs.step(0, 0))
 print("best:", net.best([0]), lcs.best(0), VERSION)
 """
+    track = (EXAMPLES.parent / "tests/support/track.py").read_text()
+    Path("track.py").write_text(f"{track}\nlifted_at = 50\n")
+    on_a_track = "import sys, track; sys.modules['machine'] = sys.modules['time'] = track"
+    follow = ["+", "cp", "track.py", ":", "+", "exec", on_a_track]
+    follow += ["+", "run", EXAMPLES / "line_follower.py"]
+    follow += ["+", "exec", "print('steps:', FuzzyQ.load('line.fm').steps > 20)"]
     mpremote = [Path(sys.executable).with_name("mpremote"), "connect", board.cable.path]
     said = subprocess.check_output(
-        [*mpremote, "mip", "install", package, "+", "exec", script], text=True
+        [*mpremote, "mip", "install", package, "+", "exec", script, *follow], text=True
     )
     assert f"best: 1 1 {json.loads(package.read_text())['version']}" in said
+    assert "steps: True" in said
