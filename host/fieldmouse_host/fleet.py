@@ -117,8 +117,8 @@ class Fleet:
                     squads.append(Squad(caller, boards, TASKS[models[0].KIND], arming, self.motors))
                 if emulated:
                     lines, key = stack.enter_context(emulated_robots(emulated, self.learn))
-                    caller = stack.enter_context(Caller(lines, key, layouts))
-                    squads.append(Squad(caller, emulated, TASKS[models[0].KIND], arming))
+                    own = stack.enter_context(Caller(lines, key, layouts))
+                    squads.append(Squad(own, emulated, TASKS[models[0].KIND], arming))
                 squad = MixedSquad(*squads) if boards and emulated else next(iter(squads), None)
                 if squad:
                     stack.callback(squad.stop)  # before anything that takes time
