@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from typer.main import get_command
 
+from fieldmouse import VERSION
 from fieldmouse_host.cli import app
 from fieldmouse_host.tomlfile import read_toml
 from fieldmouse_host.vision.calibration import fit_lens
@@ -43,3 +44,7 @@ def test_the_vision_pages_files_are_sound():
 def test_every_example_can_be_flashed(example):
     board = "esp32" if "esp" in example else "pico"
     assert run("flash", EXAMPLES / example, "--board", board, "--to", "board", "--json")["fits"]
+
+
+def test_the_command_tells_its_version():
+    assert run("--version") == f"Fieldmouse {VERSION}\n"

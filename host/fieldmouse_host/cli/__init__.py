@@ -4,8 +4,11 @@ import io
 import os
 import signal
 import sys
+from typing import Annotated
 
 import typer
+
+from fieldmouse import VERSION
 
 from ..errors import UserError, explained
 from . import learning, playing, robots, seeing, watching
@@ -18,6 +21,13 @@ app = typer.Typer(
 )
 for group in (learning, playing, robots, seeing, watching):
     app.add_typer(group.app)
+
+
+@app.callback(invoke_without_command=True)
+def _about(version: Annotated[bool, typer.Option("--version", help="Print it.")] = False) -> None:
+    if version:
+        print(f"Fieldmouse {VERSION}")
+        raise typer.Exit
 
 
 def main() -> None:
