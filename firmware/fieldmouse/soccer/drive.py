@@ -35,8 +35,13 @@ _ESCAPE_FRAMES = const(9)
 _ESCAPES = const(10)
 _DETOUR_FRAMES = const(11)
 _LATEST = const(12)
-_HISTORY = const(13)  # modelled left and right speeds of the last 16 frames
-MOTION_WORDS = const(45)
+GAINS_Q12 = const(13)  # the share of its command that each wheel gives; one of them is 1
+_LAST_POSE = const(15)  # this and the next three are balance.py's
+_VEER_SUM = const(18)
+_SPEED_SUM = const(19)
+_BALANCE_Q12 = const(20)
+_HISTORY = const(21)  # modelled left and right speeds of the last 16 frames
+MOTION_WORDS = const(53)
 
 _LAG_Q4 = const(5)  # a wheel closes this much of the gap to its command in a frame
 _GRIP_MM_S = const(120)  # but gains at most this much speed
@@ -58,7 +63,8 @@ def foresee_self(motion: ptr32, scene: ptr32, elapsed_frames: int) -> object:
         motion[_LATEST] = (motion[_LATEST] + 2) & 31
         for wheel in range(2):
             speed = motion[_MODEL_LEFT_MM_S + wheel]
-            gain = ((scene[_LEFT_MM_S + wheel] - speed) * _LAG_Q4 + 8) >> 4
+            given = (scene[_LEFT_MM_S + wheel] * motion[GAINS_Q12 + wheel]) >> 12  # under 2**24
+            gain = ((given - speed) * _LAG_Q4 + 8) >> 4
             speed += int(clamp(gain, -_GRIP_MM_S, _GRIP_MM_S))
             motion[_MODEL_LEFT_MM_S + wheel] = motion[_HISTORY + motion[_LATEST] + wheel] = speed
     left = right = 0
@@ -129,7 +135,8 @@ def steer(motion_words: object, buffer: object, elapsed_frames: int) -> object:
     scene = ptr32(buffer)
     if int(_escaping(motion_words, buffer, elapsed_frames)):
         return None
-    top = motion[TOP_MM_S]
+    weaker_q12 = motion[GAINS_Q12] + motion[GAINS_Q12 + 1] - 4096
+    top = (motion[TOP_MM_S] * weaker_q12) >> 12
     forward = 0
     turn = top * scene[_SPIN]
     if not turn:
@@ -154,4 +161,7 @@ def steer(motion_words: object, buffer: object, elapsed_frames: int) -> object:
             forward = -forward
     scene[_LEFT_MM_S] = forward - turn
     scene[_RIGHT_MM_S] = forward + turn
+    if weaker_q12 < 4096:
+        wheel = _LEFT_MM_S if motion[GAINS_Q12] < 4096 else _RIGHT_MM_S
+        scene[wheel] = (scene[wheel] << 12) // weaker_q12
     return None

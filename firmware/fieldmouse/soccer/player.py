@@ -11,6 +11,7 @@ from ..fwnn import FuzzyQ
 from ..fwnn.qlambda import best, end, forget, step
 from ..native import const, micropython, object, ptr32, words
 from . import drive, reward, scene
+from .balance import learn_balance
 from .drive import foresee_self, stand, steer
 from .inputs import INPUTS, measure
 from .keeper import keep_goal
@@ -61,6 +62,8 @@ def perceive(player: object, elapsed_frames: int) -> int:
             stand(motion, buffer)
         pacing[_WAIT_FRAMES] = 0
         return IDLE
+    if pacing[_LEARNING] and elapsed_frames == 1:
+        learn_balance(motion, buffer)
     foresee_ball(buffer)
     if view[_NUMBER] == 0:
         return CARRY_ON
@@ -152,6 +155,7 @@ class Player:
         self.scene[_NUMBER] = number
         motion[drive.TOP_MM_S] = whole_number("top_speed_mm_s", top_speed_mm_s, 1, 4000)
         motion[drive.TRACK_MM] = whole_number("track_mm", track_mm, 20, 500)
+        motion[drive.GAINS_Q12] = motion[drive.GAINS_Q12 + 1] = 4096
         tally[reward.KIND] = REWARDS.index(rewards)
         pacing[_LEARNING] = int(learning)
         pacing[_PERIOD_FRAMES] = whole_number("period_frames", period_frames, 1, 256)

@@ -33,6 +33,9 @@ BODY = layout(
     spin="f8",
     left="f8",  # commanded wheel speeds
     right="f8",
+    left_gain="f8",  # the share of its command that a wheel gives
+    right_gain="f8",
+    drag="f8",  # on the ball, as a multiple of the usual
     per_kg="f8",
     per_kg_m2="f8",
 )
@@ -43,7 +46,7 @@ BODY_COUNT = BODIES + 1
 def add_body(bodies: np.ndarray, index: int) -> None:
     body = bodies[index]
     body.present = True
-    body.cos = 1.0
+    body.cos = body.left_gain = body.right_gain = body.drag = 1.0
     body.per_kg = 1 / (BALL_KG if index == BALL else ROBOT_KG)
     body.per_kg_m2 = 0.0 if index == BALL else 6 / (ROBOT_KG * (2 * ROBOT_HALF_M) ** 2)
 
@@ -55,9 +58,9 @@ def put(body: Record, x: float, y: float, heading: float) -> None:
 
 
 @compiled
-def _tyre(command: float, ground: float, sideways: float) -> tuple[float, float]:
+def _tyre(command: float, gain: float, ground: float, sideways: float) -> tuple[float, float]:
     """What one wheel would add to the robot's speed this step, ahead and left, were it both."""
-    command = max(-TOP_SPEED_M_S, min(command, TOP_SPEED_M_S))
+    command = gain * max(-TOP_SPEED_M_S, min(command, TOP_SPEED_M_S))
     ahead, left = (command - ground) * (STEP_S / MOTOR_LAG_S), -sideways
     asked = ahead * ahead + left * left
     if asked <= (GRIP_M_S2 * STEP_S) ** 2:
@@ -71,8 +74,8 @@ def _drive(robot: Record) -> None:
     forward = robot.vx * robot.cos + robot.vy * robot.sin
     sideways = robot.vy * robot.cos - robot.vx * robot.sin
     rim = robot.spin * (TRACK_M / 2)
-    left_ahead, left_aside = _tyre(robot.left, forward - rim, sideways)
-    right_ahead, right_aside = _tyre(robot.right, forward + rim, sideways)
+    left_ahead, left_aside = _tyre(robot.left, robot.left_gain, forward - rim, sideways)
+    right_ahead, right_aside = _tyre(robot.right, robot.right_gain, forward + rim, sideways)
     ahead, aside = (left_ahead + right_ahead) / 2, (left_aside + right_aside) / 2
     robot.vx += ahead * robot.cos - aside * robot.sin
     robot.vy += ahead * robot.sin + aside * robot.cos
@@ -89,7 +92,7 @@ def _drive(robot: Record) -> None:
 @compiled
 def _roll(ball: Record) -> None:
     speed = math.sqrt(ball.vx**2 + ball.vy**2)
-    kept = max(0.0, 1 - STEP_S * (ROLLING_PER_S + ROLLING_M_S2 / (speed + 1e-9)))
+    kept = max(0.0, 1 - STEP_S * ball.drag * (ROLLING_PER_S + ROLLING_M_S2 / (speed + 1e-9)))
     ball.vx *= kept
     ball.vy *= kept
     ball.x += ball.vx * STEP_S
