@@ -2,6 +2,7 @@
 
 import statistics
 import tempfile
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -84,9 +85,12 @@ def classifier_steps(firmware: Path, lcs: Classifiers, steps: list[tuple[int, in
         return count_instructions(firmware, CLASSIFY.format(steps=steps, path=f"{folder}/lcs.fm"))
 
 
-def usual_classifier_steps(firmware: Path, credit: str) -> list[int]:
-    """With 512 rules, 16 bits and 64 actions, after enough learning to fill the pool."""
-    lcs, random = Classifiers(16, 64, 512, credit=credit, explore=0.2), np.random.default_rng(0)
+def usual_classifier_steps(
+    firmware: Path, credit: str, seed: int = 0, rules: int = 512
+) -> list[int]:
+    """With 16 bits and 64 actions, after enough learning to fill the pool."""
+    lcs = Classifiers(16, 64, rules, credit=credit, explore=0.2)
+    random = np.random.default_rng(seed)
     messages = (random.integers(0, 1 << 16, (2, 20_000)).T).tolist()
     steps, reward = [], 0
     for first, second in messages:
@@ -119,38 +123,56 @@ def worst_classifier_step(firmware: Path, credit: str) -> int:
     return worst
 
 
-def main() -> None:
-    plan = Plan(matches=20)
+def soccer_frames(firmware: Path, net: FuzzyQ, frames: int) -> list[int]:
+    """A field player's frames from just after the kick-off, from the first byte to the reply."""
+    with tempfile.TemporaryDirectory() as folder:
+        script, _, _ = record_match(net, 4, 30 + frames, Path(folder))
+        loop = f"for _ in range({30 + frames}):\n    mark()\n    robot.poll(0)\n    mark()"
+        return count_instructions(firmware, script + loop)[30:]
+
+
+@dataclass(frozen=True)
+class Cost:
+    """In instructions."""
+
+    mean: int
+    worst: int
+
+    @classmethod
+    def of(cls, counts: list[int], built_worst: int = 0) -> "Cost":
+        return cls(round(statistics.mean(counts)), max(built_worst, *counts))
+
+
+def figures(firmware: Path, seed: int) -> dict[str, Cost]:
+    """Every board figure, for the build in that folder."""
+    plan = Plan(matches=20, seed=seed)
     net = untrained(plan)
     list(train(net, plan))
-    states = np.random.default_rng(1).integers(0, ONE, (40, 7))
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        build_firmware(folder)
-        steps = count_calls(folder, net, states, "step(state, 100)")[8:]
-        print(f"FuzzyQ.step 7x3x5, mean instructions      {statistics.mean(steps):9,.0f}")
-        print(f"  worst case                              {worst_step(folder, 'value'):9,}")
-        print(f"  worst case with the paper's selection   {worst_step(folder, 'rule'):9,}")
-        most = max(count_calls(folder, net, states, "best(state)"))
-        print(f"FuzzyQ.best, most                         {most:9,}")
+    states = np.random.default_rng(seed).integers(0, ONE, (40, 7))
+    steps = count_calls(firmware, net, states, "step(state, 100)")[8:]
+    costs = {
+        "FuzzyQ.step": Cost.of(steps, worst_step(firmware, "value")),
+        "FuzzyQ.best": Cost.of(count_calls(firmware, net, states, "best(state)")),
+        "Soccer frame": Cost.of(soccer_frames(firmware, net, 600)),
+    }
+    for credit in CREDITS:
+        steps = usual_classifier_steps(firmware, credit, seed)
+        worst = worst_classifier_step(firmware, credit)
+        costs[f"Classifiers.step, {credit}"] = Cost.of(steps, worst)
+    seeding = training.Training(training.Plan())
+    list(seeding.seed())
+    steps = navigating_steps(firmware, seeding.model())
+    costs["Classifiers.step, seeded navigator"] = Cost.of(steps)
+    steps = navigating_steps(firmware, training.untrained(training.Plan(seeded=False)), 150)
+    costs["Classifiers.step, unseeded navigator"] = Cost.of(steps)
+    return costs
 
-        seeding = training.Training(training.Plan())
-        list(seeding.seed())
-        usual = navigating_steps(folder, seeding.model())
-        print(f"Classifiers.step, seeded navigator, mean  {statistics.mean(usual):9,.0f}")
-        usual = navigating_steps(folder, training.untrained(training.Plan(seeded=False)), 150)
-        print(f"  unseeded, with its pool full            {statistics.mean(usual):9,.0f}")
-        for credit in CREDITS:
-            usual = usual_classifier_steps(folder, credit)
-            print(f"Classifiers.step, {credit}, mean          {statistics.mean(usual):9,.0f}")
-            worst = worst_classifier_step(folder, credit)
-            print(f"  worst case                              {worst:9,}")
 
-        script, _, _ = record_match(net, 4, 630, folder)
-        loop = "for _ in range(630):\n    mark()\n    robot.poll(0)\n    mark()"
-        frames = count_instructions(folder, script + loop)[30:]
-        print(f"A field player's whole frame, mean        {statistics.mean(frames):9,.0f}")
-        print(f"  most in 600 frames of play              {max(frames):9,}")
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        build_firmware(Path(folder))
+        for name, cost in figures(Path(folder), 7001).items():
+            print(f"{name:44} mean {cost.mean:9,}  worst {cost.worst:9,}")
 
 
 if __name__ == "__main__":

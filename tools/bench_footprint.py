@@ -3,6 +3,7 @@
 import subprocess
 import tempfile
 from pathlib import Path
+from typing import NamedTuple
 
 from fieldmouse_host.arm import micropython_command
 from fieldmouse_host.boards.build import write_files
@@ -43,8 +44,15 @@ fieldmouse.board.main()
 """
 
 
-def measure(example: str, model: Path | None = None) -> tuple[int, int, int]:
-    """Bytes of heap in use and of native code, and what `flash` reckons that they come to."""
+class Footprint(NamedTuple):
+    """In bytes."""
+
+    heap: int
+    native: int
+    estimate: int  # what `flash` reckons that the two come to
+
+
+def measure(example: str, model: Path | None = None) -> Footprint:
     settings = read_toml(EXAMPLES / f"{example}.toml", Settings)
     task = settings.task or ""
     firmware = Wiring(settings, settings.board or "", bytes(16), example).firmware
@@ -54,12 +62,16 @@ def measure(example: str, model: Path | None = None) -> tuple[int, int, int]:
         heap = int(subprocess.check_output(micropython_command(Path("lib"), SCRIPT), cwd=folder))
     code = [data for name, data in files.items() if name.endswith(".mpy")]
     native = sum(function.native_bytes for data in code for function in functions(data))
-    return heap, native, ram_needed(files, len(files[first_slot(task)]))
+    return Footprint(heap, native, ram_needed(files, len(files[first_slot(task)])))
+
+
+def figures() -> dict[str, Footprint]:
+    """By the name of the example that is flashed."""
+    return {name: measure(name) for name in ("pico-hc12", "esp32-espnow", "pico-nrf24-navigator")}
 
 
 if __name__ == "__main__":
-    for name in ("pico-hc12", "esp32-espnow", "pico-nrf24-navigator"):
-        heap, native, estimate = measure(name)
+    for name, (heap, native, estimate) in figures().items():
         print(
             f"{name:22} heap {heap:,}; with native code {heap + native:,}; flash says {estimate:,}"
         )
