@@ -26,6 +26,8 @@ if sys.implementation.name == "micropython":
 
     ptr8 = ptr32 = None
 
+    _len = len  # finding a built-in name takes a thousand instructions, and a global one sixty
+
     def words(count: int) -> array:
         # A range gives its length up front, so this never holds more than the array itself.
         buffer = array("i", range(count))
@@ -35,10 +37,11 @@ if sys.implementation.name == "micropython":
 
     @micropython.viper
     def copy_into(copy: ptr32, numbers: object, count: int) -> object:
-        if int(len(numbers)) != count:  # noqa: RUF046
+        if int(_len(numbers)) - count:
             raise ValueError(f"expected {count} numbers, not {len(numbers)}")
-        for i in range(count):
-            copy[i] = int(numbers[i])
+        while count:
+            count -= 1
+            copy[count] = int(numbers[count])
 
 else:
     from os import replace  # noqa: F401

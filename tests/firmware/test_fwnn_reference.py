@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fieldmouse import ONE
-from fieldmouse.fwnn import FuzzyQ, qlambda
+from fieldmouse.fwnn import FuzzyQ, episode, rulebase
 from fieldmouse_sim.floats import as_network
 from fieldmouse_sim.reference.fwnn import Learner, Network, mean_action
 from support import bounds
@@ -19,13 +19,13 @@ def reference_for(net):
 
 
 def firmware_values(net):
-    return net.buffers[4][qlambda.VALUES_Q20 :][: net.actions] / 2**20
+    return net.buffers[4][episode.VALUES_Q20 :][: net.actions] / 2**20
 
 
 def rule_actions(net):
     """What each rule chose in the last step. Rules that did not fire are given action 0."""
     rules = net.terms**net.inputs
-    firing = net.buffers[6][net.buffers[4][qlambda._NEWEST] :][2 : 2 + (2 << net.inputs)]
+    firing = net.buffers[4][net.buffers[4][episode.NEWEST] + rulebase.CUBES :][: 2 << net.inputs]
     places, strengths = firing[::2] // 4 - 1, firing[1::2]
     choice = np.zeros(rules, int)
     for place in places[np.argsort(strengths, kind="stable")]:  # one term makes weightless copies

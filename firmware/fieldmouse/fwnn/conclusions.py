@@ -1,7 +1,8 @@
 """One action a rule: the paper's selection (equations 7, 8 and 25), and frozen networks.
 
-These work on the unpaired firings of rulebase.py, where `stride` is the table's bytes to an
-action. They return action numbers averaged by strength, in Q12, which is at most 15 * 2**12.
+These work on firings of rulebase.py that have a rule to a cube, listed from word `at` of `rule`.
+`stride` is the table's bytes to an action. They return action numbers averaged by strength, in Q12,
+which is at most 15 * 2**12.
 """
 
 from ..native import micropython, object, ptr32
@@ -10,7 +11,7 @@ from ..native import micropython, object, ptr32
 @micropython.viper
 def conclude(value: ptr32, rule: ptr32, at: int, actions: int, stride: int) -> int:
     """Move each place of a firing for action 0 on to that rule's best action in table `value`."""
-    rule = ptr32(int(rule) + (at << 2) + 8)
+    rule = ptr32(int(rule) + (at << 2))
     table = int(value) + (actions - 1) * stride - 4
     mean_q12 = 0
     while rule[0]:
@@ -32,7 +33,7 @@ def conclude(value: ptr32, rule: ptr32, at: int, actions: int, stride: int) -> i
 @micropython.viper
 def wander(rule: ptr32, dice: ptr32, at: int, actions: int, stride: int, chance_q15: int) -> int:
     """Let each concluded rule take a random action by chance. Returns the change in the mean."""
-    rule = ptr32(int(rule) + (at << 2) + 8)
+    rule = ptr32(int(rule) + (at << 2))
     change_q12 = 0
     while rule[0]:
         if dice[0] >> 15 < chance_q15:
@@ -49,18 +50,22 @@ def keep_best(kept_words: object, table: object, rules: int, actions: int, spare
     """Store each rule's best action in a byte of the zeroed `kept_words`, by firing it alone."""
     kept = ptr32(kept_words)
     firing = ptr32(spare)
-    firing[3] = 1
-    firing[4] = 0
+    firing[1] = 1
+    firing[2] = 0
     for rule in range(rules):
-        firing[2] = 4 * rule + 4
+        firing[0] = 4 * rule + 4
         best = int(conclude(table, spare, 0, actions, 4 * rules))
         kept[rule >> 2] = kept[rule >> 2] | best << ((rule & 3) << 3)
 
 
 @micropython.viper
-def vote(rule: ptr32, kept: ptr32, at: int, votes: ptr32, actions: int) -> int:
-    """Add up the strength behind each action of a frozen network, in Q20."""
-    rule = ptr32(int(rule) + (at << 2) + 8)
+def vote(rule: ptr32, kept: ptr32, at: int, actions: int, by_rule: int) -> int:
+    """Total the strength behind each action of a frozen network in the first words, in Q20.
+
+    Unless `by_rule`, the result is the action with most.
+    """
+    votes = rule
+    rule = ptr32(int(rule) + (at << 2))
     for action in range(actions):
         votes[action] = 0
     mean_q12 = 0
@@ -70,4 +75,8 @@ def vote(rule: ptr32, kept: ptr32, at: int, votes: ptr32, actions: int) -> int:
         votes[action] = votes[action] + (rule[1] << 8)
         mean_q12 = action * rule[1] + mean_q12
         rule = ptr32(int(rule) + 8)
-    return mean_q12
+    winner = 0
+    for action in range(actions):
+        if votes[action] > votes[winner]:
+            winner = action
+    return mean_q12 if by_rule else winner << 12

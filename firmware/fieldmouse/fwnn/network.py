@@ -3,11 +3,14 @@
 from .. import learner, modelfile
 from ..fixed import whole_number
 from ..learner import Learner, choice
-from ..native import copy_into, object, words
+from ..native import const, copy_into, object, words
 from . import qlambda, wavelets
 from .conclusions import keep_best
-from .qlambda import ACTIONS, BY_RULE, FROZEN, INPUTS, TERMS, TRACE_STEPS
+from .episode import layout
+from .qlambda import ACTIONS, BY_RULE, FROZEN, INPUTS, TERMS, TRACE_STEPS, best, step
 from .rulebase import in_range
+
+_LAYOUT = const(16)
 
 SELECTIONS = ("value", "rule")
 _SHAPE = ("inputs", "terms", "actions", "trace_steps")
@@ -15,20 +18,12 @@ _LOWEST = (1,) * 4 + (0,) * 7 + learner.LOWEST
 _HIGHEST = (8, 7, 16, 32, 1, 1) + (1 << 15,) * 5 + learner.HIGHEST
 
 
-def _buffer_words(head: object) -> list[int]:
+def _buffer_words(head: object) -> tuple[int, ...]:
     """The length of each buffer after the head, in the order of qlambda.py."""
-    inputs, terms, actions, trace_steps = (int(word) for word in head[:4])
+    inputs, terms, actions = (int(word) for word in head[:3])
     rules = terms**inputs
-    firing = 3 + ((2 if head[FROZEN] or head[BY_RULE] else 1) << inputs)
-    return [
-        2 * terms * inputs,
-        (rules + 3) // 4 if head[FROZEN] else rules * actions + 1,
-        inputs,
-        qlambda.EPISODE_WORDS,
-        2 * inputs * wavelets.GRADE_WORDS,
-        (trace_steps + 1) * firing,
-        firing,
-    ]
+    table = (rules + 3) // 4 if head[FROZEN] else rules * actions + 1
+    return (2 * terms * inputs, table, inputs) + layout(head)[1:]
 
 
 def _allocate(head: object) -> object:
@@ -104,13 +99,13 @@ class FuzzyQ(Learner):
         self.selection = SELECTIONS[head[BY_RULE]]
         self.frozen = bool(head[FROZEN])
         self._state = buffers[3]
-        buffers[4][qlambda.FIRING_WORDS] = len(buffers[7])
-        buffers[4][qlambda.ACTION_BYTES] = 4 * self.terms**self.inputs
+        for at, word in enumerate(layout(head)[0], _LAYOUT):
+            buffers[4][at] = word
 
     def step(self, state: object, reward: int) -> int:
         """Learn from the last action's reward, and choose the next action."""
         copy_into(self._state, state, self.inputs)
-        return qlambda.step(self.buffers, reward | 0)  # `|` refuses a float
+        return step(self.buffers, reward | 0)  # `|` refuses a float
 
     def end(self, reward: int) -> None:
         """Learn from the last reward of an episode."""
@@ -123,7 +118,7 @@ class FuzzyQ(Learner):
     def best(self, state: object) -> int:
         """The best action, without exploring or learning."""
         copy_into(self._state, state, self.inputs)
-        return qlambda.best(self.buffers)
+        return best(self.buffers)
 
     def partner(self) -> "FuzzyQ":
         """A learner with an episode of its own that shares this one's model."""
@@ -141,7 +136,7 @@ class FuzzyQ(Learner):
         head[FROZEN] = head[TRACE_STEPS] = 1
         frozen = _allocate(head)
         frozen[1][:] = self.buffers[1]
-        keep_best(frozen[2], self.buffers[2], self.terms**self.inputs, self.actions, frozen[7])
+        keep_best(frozen[2], self.buffers[2], self.terms**self.inputs, self.actions, frozen[5])
         self._adopt(frozen, self.label)
 
     @classmethod

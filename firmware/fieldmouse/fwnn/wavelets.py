@@ -22,6 +22,12 @@ _CONTRAST_Q11 = const(2)  # Q with the upper term alone, less Q with the lower a
 _LEVERS_Q9 = const(3)  # how far the two terms' four knots move for a unit pull
 GRADE_WORDS = const(7)
 
+# From episode.py.
+_INPUTS = const(16)
+_TERMS = const(17)
+_GRADES = const(27)
+_TUNING = const(32)
+
 _MAX_CONTRAST_Q11 = const(4 << 11)
 _MAX_PULL_Q25 = const(1 << 15)  # 1/1024: one surprise cannot throw a lobe far
 
@@ -49,118 +55,132 @@ def in_order(knots: object, inputs: int, terms: int) -> bool:
 
 
 @micropython.viper
-def read(
-    grade: ptr32, knots: ptr32, at: int, state: ptr32, inputs: int, terms: int, tuning: int
-) -> object:
-    """Write a grade for each input, from word `at` on. Levers are filled in only if `tuning`."""
-    grade = ptr32(int(grade) + (at << 2))
-    last = 2 * terms - 1
-    for i in range(inputs):
-        s_q12 = state[i]
-        if s_q12 < 0:
-            s_q12 = 0
-        elif s_q12 > _ONE:
-            s_q12 = _ONE
+def read(knot: ptr32, x_q15: int, episode: ptr32, state: ptr32) -> object:
+    """Write the episode's latest grades, from the knots. Levers are filled in only if tuning.
+
+    The second argument is there to give its name a register.
+    """
+    grade = ptr32((episode[_GRADES] << 2) + int(episode))
+    chain = knot
+    tuning = episode[_TUNING]
+    top = episode[_TERMS] - 2  # the highest term that can be the lower one
+    left = episode[_INPUTS]
+    while left:
+        s_q12 = state[0]
+        if s_q12 >> 12:
+            s_q12 = 0 if s_q12 >> 31 else _ONE
         s_q28 = s_q12 << 16
-        k = 2  # the lower term's right knot; k - 1 is the upper term's left one
-        while k < last - 1 and knots[k] <= s_q28:
-            k += 2
-        grade[_TERM] = (k >> 1) - 1
-        grade[_LEVERS_Q9] = grade[_LEVERS_Q9 + 1] = 0
-        grade[_LEVERS_Q9 + 2] = grade[_LEVERS_Q9 + 3] = 0
-        if last == 1 or s_q28 <= knots[k - 1]:
-            grade[_SHARE_Q12] = 0
-        elif s_q28 >= knots[k]:
-            grade[_SHARE_Q12] = _ONE
+        knot = chain  # to be moved on until knot[1] and knot[2] are the two terms' inner knots
+        first_q14 = knot[0] >> 14
+        term = 0
+        while (term - top) >> 31 and not (s_q28 - knot[2]) >> 31:
+            first_q14 = knot[1] >> 14
+            knot = ptr32(int(knot) + 8)
+            term += 1
+        grade[_TERM] = term
+        if top >> 31 or (s_q28 - 1 - knot[1] | knot[2] - 1 - s_q28) >> 31:  # one term alone
+            grade[_SHARE_Q12] = 0 if top < 0 or s_q28 <= knot[1] else _ONE
+            grade[_LEVERS_Q9] = grade[_LEVERS_Q9 + 1] = 0
+            grade[_LEVERS_Q9 + 2] = grade[_LEVERS_Q9 + 3] = 0
         else:
             # Knots lie within -2..3, and a lobe is 1/12 to 3 wide.
-            left_q14 = knots[k - 3 if k > 2 else 0] >> 14
-            right_q14 = knots[k] >> 14
-            sum_q15 = 0
-            mu_q15 = 0
-            lever = _LEVERS_Q9
-            while lever < GRADE_WORDS:
-                width_q14 = right_q14 - left_q14
+            last_q14 = (knot[4] if top - term else knot[3]) >> 14
+            left_q14 = first_q14
+            width_q14 = (knot[2] >> 14) - left_q14
+            lower_q15 = -1
+            slope_q12 = 0
+            while True:  # for the lower term, and then the upper
                 # s is inside the lobe, so the dividend is at most 3 * 2**29, and |x| <= 1.
                 x_q15 = ((((s_q12 << 2) - left_q14) << 15) // width_q14 << 1) - 32768
                 xx_q15 = (x_q15 * x_q15) >> 15
                 # exp(-x * x / 2) as a cubic in x * x, within 4e-5.
-                bell_q15 = 4019 - ((542 * xx_q15) >> 15)
-                bell_q15 = 16371 - ((bell_q15 * xx_q15) >> 15)
+                bell_q15 = (((((xx_q15 * 542) >> 15) - 4019) * xx_q15 + 0x7FFF) >> 15) + 16371
                 bell_q15 = 32768 - ((bell_q15 * xx_q15) >> 15)
                 mu_q15 = ((32768 - xx_q15) * bell_q15) >> 15
-                sum_q15 += mu_q15
                 if tuning:
-                    # A step (g * s, -g) in (alpha, b) moves a knot by -g * (1 + knot * s) / alpha.
                     # -psi' = x * (3 - x * x) * bell: the products are under 2**28, and 2**30.
-                    slope_q14 = (((x_q15 * ((98304 - xx_q15) >> 3)) >> 13) * bell_q15) >> 15
-                    slope_q12 = (slope_q14 * width_q14) >> 17  # times 1 / alpha: under 2.1
-                    grade[lever] = (slope_q12 * (_ONE + ((left_q14 * s_q12) >> 14))) >> 12
-                    grade[lever + 1] = (slope_q12 * (_ONE + ((right_q14 * s_q12) >> 14))) >> 12
-                left_q14 = knots[k - 1] >> 14
-                right_q14 = knots[k + 2 if k + 2 < last else last] >> 14
-                lever += 2
+                    lower_slope_q12 = slope_q12
+                    x_q15 = (((((98304 - xx_q15) >> 3) * x_q15) >> 13) * bell_q15) >> 15
+                    slope_q12 = (width_q14 * x_q15) >> 17  # times 1 / alpha: under 2.1
+                if not lower_q15 >> 31:
+                    break
+                lower_q15 = mu_q15
+                left_q14 = knot[1] >> 14
+                width_q14 = last_q14 - left_q14
             # Neighbours overlap by a quarter span or more, which keeps their sum above 1/14.
-            share_q12 = ((mu_q15 << 12) + (sum_q15 >> 1)) // sum_q15
-            grade[_SHARE_Q12] = share_q12
+            x_q15 = lower_q15 + mu_q15
+            per_sum_q15 = ((x_q15 >> 1) + 0x3FFFFFFF) // x_q15
+            grade[_SHARE_Q12] = share_q12 = (mu_q15 * per_sum_q15 + (1 << 17)) >> 18
             if tuning:
-                # Times d share / d membership. A lever is then under 50, so these are under 2**30.
-                per_sum_q12 = (1 << 27) // sum_q15
-                lower_q12 = -((share_q12 * per_sum_q12) >> 12)
-                upper_q12 = per_sum_q12 + lower_q12
-                grade[_LEVERS_Q9] = (grade[_LEVERS_Q9] * lower_q12 + 0x4000) >> 15
-                grade[_LEVERS_Q9 + 1] = (grade[_LEVERS_Q9 + 1] * lower_q12 + 0x4000) >> 15
-                grade[_LEVERS_Q9 + 2] = (grade[_LEVERS_Q9 + 2] * upper_q12 + 0x4000) >> 15
-                grade[_LEVERS_Q9 + 3] = (grade[_LEVERS_Q9 + 3] * upper_q12 + 0x4000) >> 15
+                # A step (g * s, -g) in (alpha, b) moves a knot by -g * (1 + knot * s) / alpha.
+                # Times d share / d membership a lever is under 50, so these are under 2**30.
+                lower_q12 = ((per_sum_q15 >> 3) * -share_q12) >> 12
+                x_q15 = (lower_slope_q12 * lower_q12) >> 12
+                grade[_LEVERS_Q9] = ((((first_q14 * s_q12) >> 14) + _ONE) * x_q15 + 0x4000) >> 15
+                grade[_LEVERS_Q9 + 1] = (
+                    ((((knot[2] >> 14) * s_q12) >> 14) + _ONE) * x_q15 + 0x4000
+                ) >> 15
+                x_q15 = (((per_sum_q15 >> 3) + lower_q12) * slope_q12) >> 12
+                grade[_LEVERS_Q9 + 2] = ((((left_q14 * s_q12) >> 14) + _ONE) * x_q15 + 0x4000) >> 15
+                grade[_LEVERS_Q9 + 3] = ((((last_q14 * s_q12) >> 14) + _ONE) * x_q15 + 0x4000) >> 15
         grade = ptr32(int(grade) + 4 * GRADE_WORDS)
-        knots = ptr32(int(knots) + (terms << 3))
+        chain = ptr32((episode[_TERMS] << 3) + int(chain))
+        state = ptr32(int(state) + 4)
+        left -= 1
 
 
 @micropython.viper
-def tune(grade: ptr32, knots: ptr32, at: int, inputs: int, terms: int, error_q27: int) -> object:
-    """Move the knots by error * dQ/d(alpha, b), from the grades at word `at`. |error| <= 4."""
-    grade = ptr32(int(grade) + (at << 2))
-    last = 2 * terms - 1
-    gap_q28 = _ONE_Q28 // (4 * (terms - 1))
-    for _ in range(inputs):
-        contrast_q11 = grade[_CONTRAST_Q11]
-        if contrast_q11 > _MAX_CONTRAST_Q11:
-            contrast_q11 = _MAX_CONTRAST_Q11
-        elif contrast_q11 < -_MAX_CONTRAST_Q11:
-            contrast_q11 = -_MAX_CONTRAST_Q11
-        # In two halves, of at most 2**16 * 2**13 and 2**13 * 2**13.
-        pull_q25 = (error_q27 >> 13) * contrast_q11
-        pull_q25 += ((error_q27 & 0x1FFF) * contrast_q11 + 0x1000) >> 13
-        if pull_q25 > _MAX_PULL_Q25:
-            pull_q25 = _MAX_PULL_Q25
-        elif pull_q25 < -_MAX_PULL_Q25:
-            pull_q25 = -_MAX_PULL_Q25
-        lever = 0
-        while lever < 4:
-            step_q28 = (pull_q25 * grade[_LEVERS_Q9 + lever] + 32) >> 6  # under 2**15 * 2**15
-            if step_q28:
-                # Left and right of the lower term, then of the upper.
-                k = 2 * (grade[_TERM] + (lever >> 1)) - 1 + 3 * (lever & 1)
-                if k <= 0:
-                    k = 0
-                    low_q28 = -8 * gap_q28
-                    high_q28 = -gap_q28
-                elif k >= last:
-                    k = last
-                    low_q28 = _ONE_Q28 + gap_q28
-                    high_q28 = _ONE_Q28 + 8 * gap_q28
-                elif k & 1:
-                    low_q28 = knots[k - 1] if k > 1 else 0
-                    high_q28 = knots[k + 1] - gap_q28
-                else:
-                    low_q28 = knots[k - 1] + gap_q28
-                    high_q28 = knots[k + 1] if k + 1 < last else _ONE_Q28
-                knot_q28 = knots[k] + step_q28
-                if knot_q28 < low_q28:
-                    knot_q28 = low_q28
-                elif knot_q28 > high_q28:
-                    knot_q28 = high_q28
-                knots[k] = knot_q28
-            lever += 1
+def tune(knot: ptr32, word: int, episode: ptr32, error_q27: int) -> object:
+    """Move the knots by error * dQ/d(alpha, b), from the grades at `word`. |error| <= 4."""
+    grade = ptr32((word << 2) + int(episode))
+    chain = int(knot) - 8
+    top = episode[_TERMS] - 1
+    gap_q28 = (_ONE_Q28 >> 2) // top
+    high_q14 = error_q27 >> 13
+    low_q27 = error_q27 & 0x1FFF
+    left = episode[_INPUTS]
+    while left:
+        word = grade[_CONTRAST_Q11]
+        if (word + _MAX_CONTRAST_Q11) >> 14:
+            word = -_MAX_CONTRAST_Q11 if word >> 31 else _MAX_CONTRAST_Q11
+        # In two halves, of at most 2**13 * 2**13 and 2**16 * 2**13.
+        pull_q25 = ((low_q27 * word + 0x1000) >> 13) + high_q14 * word
+        if (pull_q25 + _MAX_PULL_Q25) >> 16:
+            pull_q25 = -_MAX_PULL_Q25 if pull_q25 >> 31 else _MAX_PULL_Q25
+        term = grade[_TERM]
+        lever = ptr32(int(grade) + 4 * _LEVERS_Q9)
         grade = ptr32(int(grade) + 4 * GRADE_WORDS)
-        knots = ptr32(int(knots) + (terms << 3))
+        while int(grade) - int(lever):  # the lower term, and then the upper
+            # Its left knot is knot[1] and its right one knot[4], unless they end the chain. Only
+            # the neighbour that a knot moves towards can stop it. A step is under 2**15 * 2**15.
+            knot = ptr32((term << 3) + chain)
+            word = (lever[0] * pull_q25 + 32) >> 6
+            if not term:
+                word = knot[2] + word
+                if (-gap_q28 - word | (gap_q28 << 3) + word) >> 31:
+                    word = -gap_q28 if word >= -gap_q28 else -(gap_q28 << 3)
+                knot[2] = word
+            elif word >> 31:
+                low_q28 = knot[0] if term - 1 else 0
+                word = knot[1] + word
+                knot[1] = low_q28 if (word - low_q28) >> 31 else word
+            else:
+                word = knot[1] + word
+                knot[1] = knot[2] - gap_q28 if (knot[2] - word - gap_q28) >> 31 else word
+            word = (lever[1] * pull_q25 + 32) >> 6
+            if not top - term:
+                word = knot[3] + word - _ONE_Q28
+                if (word - gap_q28 | (gap_q28 << 3) - word) >> 31:
+                    word = gap_q28 if word < gap_q28 else gap_q28 << 3
+                knot[3] = word + _ONE_Q28
+            elif word >> 31:
+                word = knot[4] + word
+                knot[4] = knot[3] + gap_q28 if (word - knot[3] - gap_q28) >> 31 else word
+            else:
+                high_q28 = knot[5] if top - term - 1 else _ONE_Q28
+                word = knot[4] + word
+                knot[4] = high_q28 if (high_q28 - word) >> 31 else word
+            lever = ptr32(int(lever) + 8)
+            term += 1
+        chain = (episode[_TERMS] << 3) + chain
+        left -= 1

@@ -26,8 +26,8 @@ _TOP_MM_S = const(0)
 # From player.py.
 _LEARNING = const(0)
 
-# From ../fwnn/qlambda.py.
-_LAST_GRADES = const(19)
+# From ../fwnn/episode.py.
+_GRADES = const(27)
 
 # From ../fwnn/wavelets.py.
 _GRADE_WORDS = const(7)
@@ -76,11 +76,8 @@ class Robot(LinkedRobot):
 
     def _gauge(self, index: int) -> int:
         """Each action's value in Q8, then where each input is among its terms, in Q11."""
-        net = self.learner.buffers
+        episode = self.learner.buffers[4]
         if index < _ACTIONS:
-            return clamp(net[4][index] >> 12, -16384, 16383)
-        at = net[4][_LAST_GRADES]
-        if self.learner.frozen or not self.player.buffers[3][_LEARNING]:
-            at = _INPUTS * _GRADE_WORDS - at  # only learning keeps a state's grades as the last
-        at += (index - _ACTIONS) * _GRADE_WORDS
-        return (net[5][at] << 11) + (net[5][at + 1] >> 1)
+            return clamp(episode[index] >> 12, -16384, 16383)
+        at = episode[_GRADES] + (index - _ACTIONS) * _GRADE_WORDS
+        return (episode[at] << 11) + (episode[at + 1] >> 1)

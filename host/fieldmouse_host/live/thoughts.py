@@ -12,7 +12,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from fieldmouse.fwnn import FuzzyQ, qlambda
+from fieldmouse.fwnn import FuzzyQ
+from fieldmouse.fwnn.episode import GRADES
 from fieldmouse.fwnn.wavelets import GRADE_WORDS
 from fieldmouse.soccer import SKILLS, Player
 from fieldmouse.soccer.inputs import INPUTS
@@ -59,16 +60,13 @@ def _reported(readings: tuple[int, ...], terms: int) -> Thoughts:
 
 def thoughts(player: Player) -> Thoughts:
     net = player.net
-    stepping = bool(player.buffers[3][0]) and not net.frozen  # the first word of its pacing
-    return _thoughts(net, stepping, net.buffers[3].tobytes() + net.buffers[4].tobytes())
+    return _thoughts(net, net.buffers[3].tobytes() + net.buffers[4].tobytes())
 
 
 @lru_cache(maxsize=16)
-def _thoughts(net: FuzzyQ, stepping: bool, _decision: bytes) -> Thoughts:
-    _, _, table, _, episode, grades, _, _ = net.buffers
-    # `step` marks the set of grades that it wrote as the last. `best` writes the other set.
-    second = bool(episode[qlambda._LAST_GRADES]) == stepping
-    newest = grades.reshape(2, INPUTS, GRADE_WORDS)[int(second)]
+def _thoughts(net: FuzzyQ, _decision: bytes) -> Thoughts:
+    table, episode = net.buffers[2], net.buffers[4]
+    newest = episode[episode[GRADES] :][: INPUTS * GRADE_WORDS].reshape(INPUTS, GRADE_WORDS)
     if not newest.any():
         return NOTHING
     rules, strengths = _firing(newest[:, 0] + newest[:, 1] / 4096, net.terms)

@@ -27,7 +27,7 @@ PLACING_M = 0.004  # nobody sets a robot down exactly
 PLACING_RAD = 0.03
 
 # The firmware's buffers stay with their Player objects; a seat holds their addresses.
-SEAT = layout(driver="i8", player=("i8", 4), net=("i8", 8))
+SEAT = layout(driver="i8", player=("i8", 4), net=("i8", 6))
 GAME = layout(
     rules=RULES,
     bodies=(BODY, BODY_COUNT),
@@ -120,7 +120,7 @@ def think(game: Record) -> None:
             view[word] = briefing[word]
         if seat.driver == LEARNER:
             model = (ptr32(n[0]), ptr32(n[1]), ptr32(n[2]))
-            own = (ptr32(n[3]), ptr32(n[4]), ptr32(n[5]), ptr32(n[6]), ptr32(n[7]))
+            own = (ptr32(n[3]), ptr32(n[4]), ptr32(n[5]))
             play(player, model + own, 1)
         else:
             found = perceive(player, 1)
