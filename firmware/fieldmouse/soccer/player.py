@@ -8,7 +8,7 @@ import json
 
 from ..fixed import whole_number
 from ..fwnn import FuzzyQ
-from ..fwnn.qlambda import best, end, forget, step
+from ..fwnn.qlambda import best, decide, end, forget, learn
 from ..native import const, micropython, object, ptr32, words
 from . import drive, reward, scene
 from .drive import foresee_self, stand, steer
@@ -96,6 +96,8 @@ def play(player: object, net: object, elapsed_frames: int) -> object:
         forget(net)  # what happens next is not the last action's doing
     elif goal:
         end(net, collect(tally, buffer, goal))
+    if found != DECIDE:
+        learn(net)  # from the last decision, whose own frame had enough to do
     if found == IDLE:
         return None
     if view[_NUMBER]:
@@ -103,7 +105,7 @@ def play(player: object, net: object, elapsed_frames: int) -> object:
     if found == DECIDE:
         measure(buffer, net[3])
         earned = int(collect(tally, buffer, 0))
-        view[_ACTION] = int(step(net, earned)) if ptr32(pacing)[_LEARNING] else int(best(net))
+        view[_ACTION] = int(decide(net, earned)) if ptr32(pacing)[_LEARNING] else int(best(net))
     act(player, elapsed_frames)
     return None
 
