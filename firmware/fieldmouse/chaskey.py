@@ -30,17 +30,25 @@ def sign(v: ptr32, message: ptr8, size: int) -> object:
     """Leave the tag of the message's first `size` bytes in the first four words."""
     for i in range(4):
         v[i] = v[_KEY + i]
-    at = subkey = 0
+    message = ptr8(message)  # a desktop may have passed a buffer, which cannot be moved on
+    subkey = 0
     while not subkey:
-        count = size - at if size - at < 16 else 16
-        for i in range(count):
-            v[i >> 2] = v[i >> 2] ^ message[at + i] << ((i & 3) << 3)
-        at += count
-        if at == size:
+        i = 0
+        while i - 4 and size >> 2:
+            v[i] = (((message[3] << 8 | message[2]) << 8 | message[1]) << 8 | message[0]) ^ v[i]
+            message = ptr8(int(message) + 4)
+            size -= 4
+            i += 1
+        if i - 4:
+            subkey = _FOR_PADDED_BLOCK
+            word = 1
+            while size:
+                size -= 1
+                word = word << 8 | message[size]
+            v[i] = v[i] ^ word
+        elif not size:
             subkey = _FOR_WHOLE_BLOCK
-            if count < 16:
-                subkey = _FOR_PADDED_BLOCK
-                v[count >> 2] = v[count >> 2] ^ 1 << ((count & 3) << 3)
+        if subkey:
             for i in range(4):
                 v[i] = v[i] ^ v[subkey + i]
         for _ in range(12):

@@ -29,59 +29,82 @@ _HAVE = const(5)  # bytes of a frame so far, or 0 between frames
 _SIZE = const(6)  # of the incoming frame, and then of the outgoing one
 _HEAD_WORDS = const(8)
 
+_TOO_FEW = "too few words for this kind of message"
+_len = len  # finding a built-in name takes a thousand instructions, and a global one sixty
+
 
 @micropython.viper
-def _pack(codec: object, kind: int, values: ptr32) -> object:
-    head = ptr32(codec[0])
+def _seal(tag: ptr8, nonce: ptr32, at: int, codec: object, outgoing: int) -> int:
+    """Tag the outgoing frame `tag`, or say whether that incoming one's tag is right."""
+    head_words, _, incoming, frame, mac_words = codec
+    head = ptr32(head_words)
+    size = head[_SIZE + outgoing]
+    tag = ptr8(int(ptr8(tag)) + size - _TAG_BYTES)
+    nonce = ptr32((at << 2) + int(ptr32(nonce)))
+    sent = (tag[2] << 8 | tag[1]) << 8 | tag[0]
+    sent_after = (tag[5] << 8 | tag[4]) << 8 | tag[3]
+    tag[0] = nonce[0] & 0xFF
+    tag[1] = nonce[1] & 0xFF
+    tag[2] = nonce[0] >> 8 & 0xFF
+    tag[3] = nonce[1] >> 8 & 0xFF
+    tag[4] = nonce[0] >> 16 & 0xFF
+    tag[5] = nonce[1] >> 16 & 0xFF
+    sign(mac_words, frame if outgoing else incoming, size)
+    mac = ptr32(mac_words)
+    right = mac[0] & 0x7F7F7F | 0x808080
+    right_after = ((mac[1] & 0x7F7F) << 8 | mac[0] >> 24 & 0x7F) | 0x808080
+    if outgoing:
+        for _i in range(3):
+            tag[0] = right & 0xFF
+            tag[3] = right_after & 0xFF
+            right >>= 8
+            right_after >>= 8
+            tag = ptr8(int(tag) + 1)
+        return size
+    tag[0] = tag[1] = tag[2] = 0  # so that it is never found genuine a second time
+    if right ^ sent | right_after ^ sent_after:
+        head[REJECTED] = (head[REJECTED] + 1) & 0xFFFFFFF
+        return 0
+    return 1
+
+
+@micropython.viper
+def _pack(frame: ptr8, values: ptr32, room: int, codec: object, kind: int) -> int:
+    """Returns whether the `room` values were enough."""
     layouts = ptr8(codec[1])
-    frame = ptr8(codec[3])
-    layout = layouts[kind]
+    layout = ptr8(layouts[kind] + int(layouts))
+    if not layouts[kind] or room < layout[1]:
+        return 0
+    head = ptr32(codec[0])
+    head[_SIZE + 1] = layout[0]
     frame[0] = _START
     frame[1] = 0x80 | _VERSION << 4 | kind
     frame[2] = 0x80 | head[WHO]
     frame[3] = 0x80 | head[FRAME]
     for i in range(4):
         frame[7 - i] = 0x80 | head[COUNTER] >> 7 * i & 0x7F
-    size = _HEAD_BYTES
+    frame = ptr8(int(ptr8(frame)) + _HEAD_BYTES)
     held = bits = 0
-    for i in range(layouts[layout + 1]):
-        width = layouts[layout + 2 + i] & 31  # at most 23, so 29 bits are held
+    for i in range(layout[1]):
+        width = layout[2 + i] & 31  # at most 23, so 29 bits are held
         held = (held & 0x3F) << width | values[i] & ((1 << width) - 1)
         bits += width
         while bits >= 7:
             bits -= 7
-            frame[size] = 0x80 | held >> bits & 0x7F
-            size += 1
-    frame[size] = 0x80 | (held & 0x3F) << (7 - bits) & 0x7F
-    head[_SIZE + 1] = layouts[layout]
+            frame[0] = held >> bits & 0x7F | 0x80
+            frame = ptr8(int(frame) + 1)
+    frame[0] = (held & 0x3F) << (7 - bits) & 0x7F | 0x80
+    return 1
 
 
 @micropython.viper
-def _seal(codec: object, outgoing: int, nonces: ptr32, at: int) -> int:
-    """Tag the outgoing frame, or say whether the incoming one's tag is right."""
-    frame_bytes = codec[3] if outgoing else codec[2]
-    frame = ptr8(frame_bytes)
-    mac = ptr32(codec[4])
-    size = ptr32(codec[0])[_SIZE + outgoing]
-    place = size - _TAG_BYTES
-    for i in range(_TAG_BYTES):
-        frame[size + i] = frame[place + i]
-        frame[place + i] = nonces[at + (i & 1)] >> ((i >> 1) << 3) & 0xFF
-    sign(codec[4], frame_bytes, size)
-    wrong = 0
-    for i in range(_TAG_BYTES):
-        septet = 0x80 | mac[i >> 2] >> ((i & 3) << 3) & 0x7F
-        wrong |= septet ^ frame[size + i]
-        frame[place + i] = septet if outgoing else 0
-    return 0 if wrong else 1
-
-
-@micropython.viper
-def _scan(chunk: ptr8, at: int, stop: int, codec: object) -> int:
+def _scan(chunk: ptr8, at: int, stop: int, room: int, codec: object) -> int:
     head = ptr32(codec[0])
     layouts = ptr8(codec[1])
     frame = ptr8(codec[2])
     have = head[_HAVE]
+    if stop > room:
+        stop = room
     while at < stop:
         byte = chunk[at]
         at += 1
@@ -93,12 +116,21 @@ def _scan(chunk: ptr8, at: int, stop: int, codec: object) -> int:
             head[REJECTED] = (head[REJECTED] + (1 if have else 0)) & 0xFFFFFFF
             have = 1 if byte == _START else 0
         elif have:
-            frame[have] = byte
-            have += 1
+            # Take as much of the rest of the frame as has come.
+            ahead = have + 1 - at
+            last = head[_SIZE] - ahead if head[_SIZE] - ahead < stop else stop
+            target = ptr8(int(frame) + have)
+            target[0] = byte
+            while last - at and chunk[at] >> 7:
+                target = ptr8(int(target) + 1)
+                target[0] = chunk[at]
+                at += 1
+            have = ahead + at
             if have == head[_SIZE]:
                 head[_HAVE] = head[COUNTER] = 0
-                for i in range(3):
-                    head[i] = frame[1 + i] & (0x7F if i else 15)
+                head[KIND] = frame[1] & 15
+                head[WHO] = frame[2] & 0x7F
+                head[FRAME] = frame[3] & 0x7F
                 for i in range(4, _HEAD_BYTES):
                     head[COUNTER] = head[COUNTER] << 7 | frame[i] & 0x7F
                 return at
@@ -107,24 +139,30 @@ def _scan(chunk: ptr8, at: int, stop: int, codec: object) -> int:
 
 
 @micropython.viper
-def _unpack(values: ptr32, at: int, codec: object) -> object:
+def _unpack(septet: ptr8, held: int, values: ptr32, room: int, codec: object) -> int:
+    """Write the fields of the frame `septet` from word `held` on, and say if there was room."""
     layouts = ptr8(codec[1])
-    frame = ptr8(codec[2])
-    layout = layouts[frame[1] & 15]
-    septet = _HEAD_BYTES
+    layout = ptr8(layouts[septet[1] & 15] + int(layouts))
+    left = layout[1]
+    if not layouts[septet[1] & 15] or room - held < left:
+        return 0
+    values = ptr32((held << 2) + int(ptr32(values)))
+    septet = ptr8(int(ptr8(septet)) + _HEAD_BYTES)
     held = bits = 0
-    for i in range(layouts[layout + 1]):
-        width = layouts[layout + 2 + i] & 31
-        while bits < width:  # at most 23, so 29 bits are held
-            held = held << 7 | frame[septet] & 0x7F
-            septet += 1
+    while left:
+        width = layout[2] & 31
+        bits = bits - width
+        while bits >> 31:  # a width is at most 23, so 29 bits are held
+            held = septet[0] & 0x7F | held << 7
+            septet = ptr8(int(septet) + 1)
             bits += 7
-        bits -= width
         value = held >> bits
-        held -= value << bits
-        if layouts[layout + 2 + i] & _SIGNED:
-            value -= (value >> (width - 1)) << width
-        values[at + i] = value
+        held = value << bits ^ held
+        values[0] = value - ((value << 1 >> width & layout[2] >> 7) << width)  # the sign, if any
+        values = ptr32(int(values) + 4)
+        layout = ptr8(int(layout) + 1)
+        left -= 1
+    return 1
 
 
 class Codec:
@@ -143,35 +181,26 @@ class Codec:
             for width in (size, len(bits)) + bits:
                 table.append(_SIGNED - width if width < 0 else width)
         self.head = words(_HEAD_WORDS)
-        self.frame = bytearray(longest + _TAG_BYTES)
+        self.frame = bytearray(longest)
         incoming = bytearray(len(self.frame))
         incoming[0] = _START
         self._buffers = (self.head, table, incoming, self.frame, keyed(key))
 
     def encode(self, kind: int, values: object, nonces: object, at: int) -> int:
         """Put the head and values in `frame`, tagged with the nonce at `at`. Returns its size."""
-        self._check_room(kind, len(values))
-        _pack(self._buffers, kind, values)
-        _seal(self._buffers, 1, nonces, at)
-        return self.head[_SIZE + 1]
+        if not _pack(self.frame, values, _len(values), self._buffers, kind):
+            raise ValueError(_TOO_FEW)
+        return _seal(self.frame, nonces, at, self._buffers, 1)
 
     def scan(self, data: object, at: int, stop: int) -> int:
         """Take in data[at:stop]. Returns the place just after the next whole frame, or -1."""
-        return _scan(data, at, min(stop, len(data)), self._buffers)
+        return _scan(data, at, stop, _len(data), self._buffers)
 
     def genuine(self, nonces: object, at: int) -> bool:
         """Whether the frame just found was tagged with our key and this nonce. Ask only once."""
-        if _seal(self._buffers, 0, nonces, at):
-            return True
-        self.head[REJECTED] = (self.head[REJECTED] + 1) & 0xFFFFFFF
-        return False
+        return _seal(self._buffers[2], nonces, at, self._buffers, 0) > 0
 
     def decode(self, values: object, at: int) -> None:
         """Write the fields of the frame just found, from word `at` on."""
-        self._check_room(self._buffers[2][1] & 15, len(values) - at)
-        _unpack(values, at, self._buffers)
-
-    def _check_room(self, kind: int, count: int) -> None:
-        table = self._buffers[1]
-        if not table[kind] or count < table[table[kind] + 1]:
-            raise ValueError("too few words for this kind of message")
+        if not _unpack(self._buffers[2], at, values, _len(values), self._buffers):
+            raise ValueError(_TOO_FEW)

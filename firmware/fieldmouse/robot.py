@@ -77,7 +77,7 @@ class LinkedRobot:
         elif kind == _ARM:
             if not self.armed and not self.supervisor.flat:
                 self._take(kind)
-                if (self.session.codec.head[_FRAME] - self._frame) & _FRAME_MASK > 1:
+                if (self.session.head[_FRAME] - self._frame) & _FRAME_MASK > 1:
                     self.learner.abandon()  # what happened meanwhile is not its action's doing
                 self.armed = True
                 self._driving = self.session.invited()  # otherwise it plays a simulated body
@@ -94,7 +94,7 @@ class LinkedRobot:
 
     def _advance(self, now_ms: int) -> None:
         report = self._report
-        frame = self.session.codec.head[_FRAME]
+        frame = self.session.head[_FRAME]
         if self.armed and frame != self._frame:  # a host may say a frame again, to get an answer
             self._play((frame - self._frame) & _FRAME_MASK if self._frame >= 0 else 1)
             self._frame = frame

@@ -56,6 +56,7 @@ class Session:
     def __init__(self, number: int, task: int, codec: Codec, port: object, entropy: bytes) -> None:
         self.number = number
         self.codec = codec
+        self.head = codec.head
         self.port = port
         self.joined = False
         self.heard_ms = 0
@@ -74,12 +75,17 @@ class Session:
 
     def admit(self, now_ms: int, armed: bool) -> int:
         """The kind of the frame just found if it is to be obeyed, else -1. JOIN is a new host."""
-        head = self.codec.head
+        head = self.head
         if head[_KIND] == _HELLO:
             self._challenge(now_ms)
         elif head[_KIND] == _JOIN:
             return self._join(now_ms, armed)
-        elif self._fresh() and self.codec.genuine(self._nonces, _SESSION):
+        elif (
+            self.joined
+            and not head[_KIND] & 1
+            and head[_COUNTER] > self._counter
+            and self.codec.genuine(self._nonces, _SESSION)
+        ):
             self._counter = head[_COUNTER]
             self.heard_ms = now_ms
             return head[_KIND]
@@ -87,17 +93,14 @@ class Session:
 
     def invited(self) -> bool:
         """Whether the frame just found lets this robot speak."""
-        return self.codec.head[_WHO] == self.number or self.codec.head[_WHO] == _EVERYONE
+        who = self.head[_WHO]
+        return who == _EVERYONE or who == self.number
 
     def send(self, kind: int, values: object, at: int = _SESSION) -> None:
         """Answer the frame just found, under its frame number and counter."""
-        self.codec.head[_WHO] = self.number
+        self.head[_WHO] = self.number
         size = self.codec.encode(kind, values, self._nonces, at)
         self.port.write(self.codec.frame, size)
-
-    def _fresh(self) -> bool:
-        head = self.codec.head
-        return self.joined and not head[_KIND] & 1 and head[_COUNTER] > self._counter
 
     def _calls(self, at: int) -> bool:
         nonces = self._nonces
@@ -124,11 +127,11 @@ class Session:
         self.joined = True
         self.heard_ms = now_ms
         if self._calls(_SESSION):
-            self._counter = max(self._counter, self.codec.head[_COUNTER])
+            self._counter = max(self._counter, self.head[_COUNTER])
             return -1
         if armed:  # someone has stepped in, and the host that was driving may not take us back
             self._nonces[_SHUNNED] = self._nonces[_SESSION]
             self._nonces[_SHUNNED + 1] = self._nonces[_SESSION + 1]
         self.codec.decode(self._nonces, _SESSION)
-        self._counter = self.codec.head[_COUNTER]
+        self._counter = self.head[_COUNTER]
         return _JOIN

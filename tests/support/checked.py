@@ -41,6 +41,7 @@ class ptr32:
     size = 4
 
     def __init__(self, source):
+        source = _int(source) if isinstance(source, ptr32) else source
         source = source if isinstance(source, Address) else Address(source, 0)
         assert memoryview(source.buffer).itemsize == self.size
         assert source.offset % self.size == 0
@@ -75,7 +76,7 @@ def _fit(value):
 
 
 def _wrap(value):
-    return (value + 2**31) % 2**32 - 2**31
+    return value if isinstance(value, Address) else (value + 2**31) % 2**32 - 2**31
 
 
 def _shift(count):
