@@ -5,16 +5,16 @@ import subprocess
 import sys
 from contextlib import contextmanager
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 from mpremote.transport_serial import SerialTransport
 
 from fieldmouse_host.boards import targets
 from fieldmouse_host.errors import UserError
-from support.board import EXAMPLES, PICO, STARTED, Cable, until
+from support.board import EXAMPLES, PICO, STARTED, Cable
 from support.command import run
 from support.driving import driving
+from support.waiting import until
 
 SETTINGS = EXAMPLES / "pico-hc12.toml"
 PLATFORM, (NAME, VERSION, MPY, MACHINE) = PICO
@@ -101,19 +101,17 @@ def test_a_board_that_will_not_do_is_refused_before_anything_is_copied(table, ch
 
 def test_a_board_without_micropython_is_told_what_to_install(tmp_path, monkeypatch):
     monkeypatch.setattr(targets, "WAKING_S", 0.05)
-    monkeypatch.setattr(targets, "comports", list)
+    monkeypatch.setattr(targets, "usb_ports", dict)
     with pytest.raises(UserError, match=r"No board is plugged in.*Install MicroPython 1\.23"):
         run("flash")
     cable = Cable(tmp_path / "usb")
-    monkeypatch.setattr(
-        targets, "comports", lambda: [SimpleNamespace(vid=1, device=str(cable.path))]
-    )
+    monkeypatch.setattr(targets, "usb_ports", lambda: {str(cable.path): "Board"})
     with pytest.raises(UserError, match=r"does not answer on .*Install MicroPython 1\.23"):
         run("flash")
     cable.unplug()
 
 
-def test_the_learners_alone_install_with_mip_and_learn(table):
+def test_the_learners_alone_install_with_mip_and_learn_to_follow_a_line(table):
     board, package = bare_board(table), EXAMPLES.parent / "package.json"
     script = """
 from fieldmouse import ONE, VERSION
@@ -125,8 +123,15 @@ for _ in range(200):
     lcs.end(ONE * lcs.step(0, 0))
 print("best:", net.best([0]), lcs.best(0), VERSION)
 """
+    track = (EXAMPLES.parent / "tests/support/track.py").read_text()
+    Path("track.py").write_text(f"{track}\nlifted_at = 50\n")
+    on_a_track = "import sys, track; sys.modules['machine'] = sys.modules['time'] = track"
+    follow = ["+", "cp", "track.py", ":", "+", "exec", on_a_track]
+    follow += ["+", "run", EXAMPLES / "line_follower.py"]
+    follow += ["+", "exec", "print('steps:', FuzzyQ.load('line.fm').steps > 20)"]
     mpremote = [Path(sys.executable).with_name("mpremote"), "connect", board.cable.path]
     said = subprocess.check_output(
-        [*mpremote, "mip", "install", package, "+", "exec", script], text=True
+        [*mpremote, "mip", "install", package, "+", "exec", script, *follow], text=True
     )
     assert f"best: 1 1 {json.loads(package.read_text())['version']}" in said
+    assert "steps: True" in said
