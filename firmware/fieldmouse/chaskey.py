@@ -26,8 +26,9 @@ def keyed(key: bytes) -> object:
 
 
 @micropython.viper
-def sign(v: ptr32, message: ptr8, size: int) -> object:
-    """Leave the tag of the message's first `size` bytes in the first four words."""
+def sign(v: ptr32, word: int, message: ptr8) -> object:
+    """Leave the tag of the message's first `word` bytes in the first four words."""
+    size = word  # an argument only so that it has a register
     for i in range(4):
         v[i] = v[_KEY + i]
     message = ptr8(message)  # a desktop may have passed a buffer, which cannot be moved on
@@ -51,15 +52,21 @@ def sign(v: ptr32, message: ptr8, size: int) -> object:
         if subkey:
             for i in range(4):
                 v[i] = v[i] ^ v[subkey + i]
-        for _ in range(12):
-            v[0] = v[0] + v[1]
-            v[1] = (v[1] << 5 | v[1] >> 27 & 31) ^ v[0]
-            v[2] = v[2] + v[3]
-            v[3] = (v[3] << 8 | v[3] >> 24 & 255) ^ v[2]
-            v[0] = (v[0] << 16 | v[0] >> 16 & 0xFFFF) + v[3]
-            v[3] = (v[3] << 13 | v[3] >> 19 & 0x1FFF) ^ v[0]
-            v[2] = v[2] + v[1]
-            v[1] = (v[1] << 7 | v[1] >> 25 & 127) ^ v[2]
+        rounds = 12
+        while rounds:
+            word = v[1]
+            v[0] = v[0] + word
+            v[1] = (word << 5 | word >> 27 & 31) ^ v[0]
+            word = v[3]
+            v[2] = v[2] + word
+            v[3] = (word << 8 | word >> 24 & 255) ^ v[2]
+            word = v[3]
+            v[0] = (v[0] << 16 | v[0] >> 16 & 0xFFFF) + word
+            v[3] = (word << 13 | word >> 19 & 0x1FFF) ^ v[0]
+            word = v[1]
+            v[2] = v[2] + word
+            v[1] = (word << 7 | word >> 25 & 127) ^ v[2]
             v[2] = v[2] << 16 | v[2] >> 16 & 0xFFFF
+            rounds -= 1
     for i in range(4):
         v[i] = v[i] ^ v[subkey + i]

@@ -30,11 +30,10 @@ _SIZE = const(6)  # of the incoming frame, and then of the outgoing one
 _HEAD_WORDS = const(8)
 
 _TOO_FEW = "too few words for this kind of message"
-_len = len  # finding a built-in name takes a thousand instructions, and a global one sixty
 
 
 @micropython.viper
-def _seal(tag: ptr8, nonce: ptr32, at: int, codec: object, outgoing: int) -> int:
+def seal(tag: ptr8, nonce: ptr32, at: int, codec: object, outgoing: int) -> int:
     """Tag the outgoing frame `tag`, or say whether that incoming one's tag is right."""
     head_words, _, incoming, frame, mac_words = codec
     head = ptr32(head_words)
@@ -49,7 +48,7 @@ def _seal(tag: ptr8, nonce: ptr32, at: int, codec: object, outgoing: int) -> int
     tag[3] = nonce[1] >> 8 & 0xFF
     tag[4] = nonce[0] >> 16 & 0xFF
     tag[5] = nonce[1] >> 16 & 0xFF
-    sign(mac_words, frame if outgoing else incoming, size)
+    sign(mac_words, size, frame if outgoing else incoming)
     mac = ptr32(mac_words)
     right = mac[0] & 0x7F7F7F | 0x808080
     right_after = ((mac[1] & 0x7F7F) << 8 | mac[0] >> 24 & 0x7F) | 0x808080
@@ -69,7 +68,7 @@ def _seal(tag: ptr8, nonce: ptr32, at: int, codec: object, outgoing: int) -> int
 
 
 @micropython.viper
-def _pack(frame: ptr8, values: ptr32, room: int, codec: object, kind: int) -> int:
+def pack(frame: ptr8, values: ptr32, room: int, codec: object, kind: int) -> int:
     """Returns whether the `room` values were enough."""
     layouts = ptr8(codec[1])
     layout = ptr8(layouts[kind] + int(layouts))
@@ -98,13 +97,11 @@ def _pack(frame: ptr8, values: ptr32, room: int, codec: object, kind: int) -> in
 
 
 @micropython.viper
-def _scan(chunk: ptr8, at: int, stop: int, room: int, codec: object) -> int:
+def scan(chunk: ptr8, at: int, stop: int, codec: object) -> int:
     head = ptr32(codec[0])
     layouts = ptr8(codec[1])
     frame = ptr8(codec[2])
     have = head[_HAVE]
-    if stop > room:
-        stop = room
     while at < stop:
         byte = chunk[at]
         at += 1
@@ -139,7 +136,7 @@ def _scan(chunk: ptr8, at: int, stop: int, room: int, codec: object) -> int:
 
 
 @micropython.viper
-def _unpack(septet: ptr8, held: int, values: ptr32, room: int, codec: object) -> int:
+def unpack(septet: ptr8, held: int, values: ptr32, room: int, codec: object) -> int:
     """Write the fields of the frame `septet` from word `held` on, and say if there was room."""
     layouts = ptr8(codec[1])
     layout = ptr8(layouts[septet[1] & 15] + int(layouts))
@@ -168,7 +165,8 @@ def _unpack(septet: ptr8, held: int, values: ptr32, room: int, codec: object) ->
 class Codec:
     """`layouts` gives each kind of message, from 0 to 15, its fields' bits: negative if signed.
 
-    A field has at most 23 bits. Once made, a codec allocates nothing.
+    A field has at most 23 bits. Once made, a codec allocates nothing. For what comes every frame, a
+    robot spares itself these methods, and hands `buffers` to the functions above.
     """
 
     def __init__(self, layouts: dict[int, tuple[int, ...]], key: bytes) -> None:
@@ -184,23 +182,23 @@ class Codec:
         self.frame = bytearray(longest)
         incoming = bytearray(len(self.frame))
         incoming[0] = _START
-        self._buffers = (self.head, table, incoming, self.frame, keyed(key))
+        self.buffers = (self.head, table, incoming, self.frame, keyed(key))
 
     def encode(self, kind: int, values: object, nonces: object, at: int) -> int:
         """Put the head and values in `frame`, tagged with the nonce at `at`. Returns its size."""
-        if not _pack(self.frame, values, _len(values), self._buffers, kind):
+        if not pack(self.frame, values, len(values), self.buffers, kind):
             raise ValueError(_TOO_FEW)
-        return _seal(self.frame, nonces, at, self._buffers, 1)
+        return seal(self.frame, nonces, at, self.buffers, 1)
 
     def scan(self, data: object, at: int, stop: int) -> int:
         """Take in data[at:stop]. Returns the place just after the next whole frame, or -1."""
-        return _scan(data, at, stop, _len(data), self._buffers)
+        return scan(data, at, min(stop, len(data)), self.buffers)
 
     def genuine(self, nonces: object, at: int) -> bool:
         """Whether the frame just found was tagged with our key and this nonce. Ask only once."""
-        return _seal(self._buffers[2], nonces, at, self._buffers, 0) > 0
+        return seal(self.buffers[2], nonces, at, self.buffers, 0) > 0
 
     def decode(self, values: object, at: int) -> None:
         """Write the fields of the frame just found, from word `at` on."""
-        if not _unpack(self._buffers[2], at, values, _len(values), self._buffers):
+        if not unpack(self.buffers[2], at, values, len(values), self.buffers):
             raise ValueError(_TOO_FEW)

@@ -1,6 +1,7 @@
 """A robot's turn of the loop: frames from the host in, a task, then wheels and a report out."""
 
-from .native import const, object, words
+from .link import scan
+from .native import const, micropython, object, ptr32, words
 from .session import Session
 from .supervisor import Supervisor
 
@@ -27,6 +28,20 @@ _REPORT_WORDS = const(6)
 _FRAME_MASK = const(127)
 
 
+@micropython.viper
+def tell(report: ptr32, action: int, left_mm_s: int, right_mm_s: int) -> object:
+    report[_ACTION] = action
+    report[_LEFT_MM_S] = left_mm_s
+    report[_RIGHT_MM_S] = right_mm_s
+
+
+@micropython.viper
+def _next_gauge(report: ptr32, armed: int, gauges: int) -> int:
+    report[_ARMED] = armed
+    report[_GAUGE] = report[_GAUGE] + 1 if report[_GAUGE] + 1 < gauges else 0
+    return report[_GAUGE]
+
+
 class LinkedRobot:
     """Boots disarmed, and moves only while its host keeps delivering new world states."""
 
@@ -46,10 +61,9 @@ class LinkedRobot:
         """Do whatever has arrived, and return how many bytes had. Call it every millisecond."""
         try:
             self.supervisor.tick(now_ms)
-            self.session.tick(now_ms)
-            if self.armed and (self.supervisor.flat or not self.session.joined):
+            if (not self.session.tick(now_ms) or self.supervisor.flat) and self.armed:
                 self.disarm()
-            return self._read(now_ms)
+            return self._read(self.session, now_ms)
         except BaseException:
             self.disarm()
             raise
@@ -59,12 +73,11 @@ class LinkedRobot:
         self.armed = False
         self._report[_LEFT_MM_S] = self._report[_RIGHT_MM_S] = 0
 
-    def _read(self, now_ms: int) -> int:
-        session = self.session
+    def _read(self, session: Session, now_ms: int) -> int:
         size = session.port.read()
         at = 0
         while at < size:
-            at = session.codec.scan(session.port.chunk, at, size)
+            at = scan(session.port.chunk, at, size, session.codec.buffers)
             if at < 0:
                 break
             self._obey(session.admit(now_ms, self.armed), now_ms)
@@ -72,8 +85,17 @@ class LinkedRobot:
 
     def _obey(self, kind: int, now_ms: int) -> None:
         if kind == _WORLD:
-            if self._take(kind):
-                self._advance(now_ms)
+            if not self._take(kind):
+                return
+            frame = self.session.head[_FRAME]
+            if self.armed and frame != self._frame:  # a host may say a frame again, for an answer
+                self._play((frame - self._frame) & _FRAME_MASK if self._frame >= 0 else 1)
+                self._frame = frame
+                if self._driving:
+                    report = self._report
+                    self.supervisor.drive(report[_LEFT_MM_S], report[_RIGHT_MM_S], now_ms)
+            if self.session.invited():
+                self._reply()
         elif kind == _ARM:
             if not self.armed and not self.supervisor.flat:
                 self._take(kind)
@@ -92,31 +114,11 @@ class LinkedRobot:
         elif kind >= 0 and self.chores and self.session.invited():
             self.chores(kind, now_ms)
 
-    def _advance(self, now_ms: int) -> None:
-        report = self._report
-        frame = self.session.head[_FRAME]
-        if self.armed and frame != self._frame:  # a host may say a frame again, to get an answer
-            self._play((frame - self._frame) & _FRAME_MASK if self._frame >= 0 else 1)
-            self._frame = frame
-            if self._driving:
-                self.supervisor.drive(report[_LEFT_MM_S], report[_RIGHT_MM_S], now_ms)
-        if self.session.invited():
-            self._reply()
-
     def _reply(self) -> None:
         report = self._report
-        report[_ARMED] = self.armed
-        report[_GAUGE] = (report[_GAUGE] + 1) % self.GAUGES
-        if report[_GAUGE]:
-            report[_READING] = self._gauge(report[_GAUGE] - 1)
-        else:
-            report[_READING] = self.supervisor.battery_mv >> 2
+        gauge = _next_gauge(report, self.armed, self.GAUGES)
+        report[_READING] = self._gauge(gauge - 1) if gauge else self.supervisor.battery_mv >> 2
         self.session.send(_REPORT, report)
-
-    def _decide(self, action: int, left_mm_s: int, right_mm_s: int) -> None:
-        self._report[_ACTION] = action
-        self._report[_LEFT_MM_S] = left_mm_s
-        self._report[_RIGHT_MM_S] = right_mm_s
 
     # What each task supplies.
 
@@ -125,7 +127,7 @@ class LinkedRobot:
         raise NotImplementedError
 
     def _play(self, elapsed_frames: int) -> None:
-        """Act on a new world state, and call `_decide`."""
+        """Act on a new world state, and put what it does in `_report` with `tell`."""
         raise NotImplementedError
 
     def _gauge(self, index: int) -> int:

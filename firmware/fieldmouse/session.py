@@ -5,8 +5,8 @@ never used before, and a JOIN tagged with that challenge gives it the session an
 From then on a frame must be tagged with the session, and have a higher counter than the last.
 """
 
-from .link import Codec
-from .native import const, object, words
+from .link import Codec, pack, seal
+from .native import const, micropython, object, ptr32, words
 
 # From link.py.
 _KIND = const(0)
@@ -24,13 +24,17 @@ _STORE = const(10)
 _STOP = const(14)
 _EVERYONE = const(127)
 
-# The nonces. The first three words are also a CHALLENGE's fields.
+# A session's words: nonces, and then two more. The first three words are also a CHALLENGE's fields.
 _OURS = const(0)
 _TASK = const(2)
 _SESSION = const(3)
 _CALLER = const(5)
 _SHUNNED = const(7)
 _ZERO = const(9)
+_COUNTED = const(11)
+_NUMBER = const(12)
+_WORDS = const(13)
+_MOST_FIELDS = const(33)
 
 # A challenge and a silent session last this long, so frames that were held back soon go stale.
 LAPSE_MS = const(1000)
@@ -44,6 +48,29 @@ def open_codec(layouts: dict[int, tuple[int, ...]], key: bytes) -> Codec:
     every[_BLOCK] = every[_STORE] = (16,) * 32 + (20,)
     every.update(layouts)
     return Codec(every, key)
+
+
+@micropython.viper
+def _screen(codec: object, own_words: object, joined: int) -> int:
+    """The kind of the frame just found, or -1 unless it is a greeting or is fresh and genuine."""
+    head = ptr32(codec[0])
+    own = ptr32(own_words)
+    kind = head[_KIND]
+    if kind == _HELLO or kind == _JOIN:
+        return kind
+    if not joined or kind & 1 or head[_COUNTER] <= own[_COUNTED]:
+        return -1
+    if not int(seal(codec[2], own_words, _SESSION, codec, 0)):
+        return -1
+    own[_COUNTED] = head[_COUNTER]
+    return kind
+
+
+@micropython.viper
+def _answer(codec: object, kind: int, values: object, own_words: object, at: int) -> int:
+    ptr32(codec[0])[_WHO] = ptr32(own_words)[_NUMBER]
+    pack(codec[3], values, _MOST_FIELDS, codec, kind)
+    return int(seal(codec[3], own_words, at, codec, 1))
 
 
 class Session:
@@ -60,36 +87,32 @@ class Session:
         self.port = port
         self.joined = False
         self.heard_ms = 0
-        self._nonces = words(_ZERO + 2)
-        self._nonces[_OURS] = int.from_bytes(entropy[:3], "big") >> 1
-        self._nonces[_OURS + 1] = int.from_bytes(entropy[3:6], "big") >> 1
-        self._nonces[_TASK] = task
-        self._counter = 0
+        self._words = words(_WORDS)
+        self._words[_OURS] = int.from_bytes(entropy[:3], "big") >> 1
+        self._words[_OURS + 1] = int.from_bytes(entropy[3:6], "big") >> 1
+        self._words[_TASK] = task
+        self._words[_NUMBER] = number
         self._challenged_ms = -1
 
-    def tick(self, now_ms: int) -> None:
-        if (now_ms - self.heard_ms) & _TICKS_MASK >= LAPSE_MS:
-            self.joined = False
+    def tick(self, now_ms: int) -> bool:
+        """Let what is old lapse, and return whether it is still joined."""
         if self._challenged_ms >= 0 and (now_ms - self._challenged_ms) & _TICKS_MASK >= LAPSE_MS:
             self._challenged_ms = -1
+        if (now_ms - self.heard_ms) & _TICKS_MASK >= LAPSE_MS:
+            self.joined = False
+        return self.joined
 
     def admit(self, now_ms: int, armed: bool) -> int:
         """The kind of the frame just found if it is to be obeyed, else -1. JOIN is a new host."""
-        head = self.head
-        if head[_KIND] == _HELLO:
-            self._challenge(now_ms)
-        elif head[_KIND] == _JOIN:
+        kind = _screen(self.codec.buffers, self._words, self.joined)
+        if kind == _JOIN:
             return self._join(now_ms, armed)
-        elif (
-            self.joined
-            and not head[_KIND] & 1
-            and head[_COUNTER] > self._counter
-            and self.codec.genuine(self._nonces, _SESSION)
-        ):
-            self._counter = head[_COUNTER]
+        if kind == _HELLO:
+            self._challenge(now_ms)
+            return -1
+        if kind >= 0:
             self.heard_ms = now_ms
-            return head[_KIND]
-        return -1
+        return kind
 
     def invited(self) -> bool:
         """Whether the frame just found lets this robot speak."""
@@ -97,17 +120,16 @@ class Session:
         return who == _EVERYONE or who == self.number
 
     def send(self, kind: int, values: object, at: int = _SESSION) -> None:
-        """Answer the frame just found, under its frame number and counter."""
-        self.head[_WHO] = self.number
-        size = self.codec.encode(kind, values, self._nonces, at)
+        """Answer the frame just found, under its frame number and counter, with all its fields."""
+        size = _answer(self.codec.buffers, kind, values, self._words, at)
         self.port.write(self.codec.frame, size)
 
     def _calls(self, at: int) -> bool:
-        nonces = self._nonces
+        nonces = self._words
         return nonces[_CALLER] == nonces[at] and nonces[_CALLER + 1] == nonces[at + 1]
 
     def _challenge(self, now_ms: int) -> None:
-        nonces = self._nonces
+        nonces = self._words
         if self.invited() and self.codec.genuine(nonces, _ZERO):
             self.codec.decode(nonces, _CALLER)
             if not self._calls(_SHUNNED):
@@ -120,18 +142,18 @@ class Session:
     def _join(self, now_ms: int, armed: bool) -> int:
         if self._challenged_ms < 0 or not self.invited():
             return -1
-        if not self.codec.genuine(self._nonces, _OURS):
+        if not self.codec.genuine(self._words, _OURS):
             return -1
-        self.codec.decode(self._nonces, _CALLER)
+        self.codec.decode(self._words, _CALLER)
         self._challenged_ms = -1
         self.joined = True
         self.heard_ms = now_ms
         if self._calls(_SESSION):
-            self._counter = max(self._counter, self.head[_COUNTER])
+            self._words[_COUNTED] = max(self._words[_COUNTED], self.head[_COUNTER])
             return -1
         if armed:  # someone has stepped in, and the host that was driving may not take us back
-            self._nonces[_SHUNNED] = self._nonces[_SESSION]
-            self._nonces[_SHUNNED + 1] = self._nonces[_SESSION + 1]
-        self.codec.decode(self._nonces, _SESSION)
-        self._counter = self.head[_COUNTER]
+            self._words[_SHUNNED] = self._words[_SESSION]
+            self._words[_SHUNNED + 1] = self._words[_SESSION + 1]
+        self.codec.decode(self._words, _SESSION)
+        self._words[_COUNTED] = self.head[_COUNTER]
         return _JOIN

@@ -71,7 +71,7 @@ from binascii import hexlify
 from fieldmouse.chaskey import keyed, sign
 mac = keyed(bytes(range(0, 256, 17)))
 for size in {list(VECTORS)}:
-    sign(mac, bytearray(range(64)), size)
+    sign(mac, size, bytearray(range(64)))
     print(hexlify(bytes(mac)[:8]).decode())
 """)
     assert printed.split() == list(VECTORS.values())
@@ -80,7 +80,7 @@ for size in {list(VECTORS)}:
 def test_a_frame_is_tagged_as_the_manual_says():
     (frame,), mac = random_frames(1), chaskey.keyed(KEY)
     nonce = bytes(number >> shift & 0xFF for shift in (0, 8, 16) for number in NONCE)
-    chaskey.sign(mac, bytearray(frame[:-6] + nonce), len(frame))
+    chaskey.sign(mac, len(frame), bytearray(frame[:-6] + nonce))
     assert frame[-6:] == bytes(0x80 | byte for byte in bytes(mac)[:6])
     assert frame[:8] == bytes.fromhex("1e 94 ff 80 80808081")
 

@@ -17,12 +17,12 @@ from support.waiting import until
 WHOLE_MATCH = bool(os.environ.get("FIELDMOUSE_WHOLE_MATCH"))
 # Each world state that a robot acts on is logged, by its counter and frame number.
 PRELUDE = f"""
-import fieldmouse.robot
-def decide(self, action, left, right, original=fieldmouse.robot.LinkedRobot._decide):
+import fieldmouse.soccer.robot
+def play(self, elapsed_frames, original=fieldmouse.soccer.robot.Robot._play):
     head = self.session.codec.head
     machine.log({PLAYED}, head[3] << 7 | head[2])
-    original(self, action, left, right)
-fieldmouse.robot.LinkedRobot._decide = decide
+    original(self, elapsed_frames)
+fieldmouse.soccer.robot.Robot._play = play
 """
 
 

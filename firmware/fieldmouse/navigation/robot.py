@@ -2,7 +2,7 @@
 
 from ..lcs import Classifiers, sharing
 from ..native import const, object, words
-from ..robot import LinkedRobot
+from ..robot import LinkedRobot, tell
 from ..session import Session
 from ..supervisor import Supervisor
 from . import view
@@ -79,7 +79,7 @@ class Robot(LinkedRobot):
         rim_mm_s = (seen[view.RIGHT_MM_S] - seen[view.LEFT_MM_S]) >> 1
         speed_mm_s = seen[view.LEFT_MM_S] + rim_mm_s
         rim_mm_s = rim_mm_s * self._track_mm // TRACK_MM
-        self._decide(seen[view.ACTION], speed_mm_s - rim_mm_s, speed_mm_s + rim_mm_s)
+        tell(self._report, seen[view.ACTION], speed_mm_s - rim_mm_s, speed_mm_s + rim_mm_s)
 
     def _reply(self) -> None:
         if self._mail[sharing.OFFERS] != self._offers:

@@ -2,11 +2,12 @@
 
 from ..fixed import clamp
 from ..fwnn import FuzzyQ
-from ..native import const, object
-from ..robot import LinkedRobot
+from ..link import unpack
+from ..native import const, micropython, object, ptr32
+from ..robot import LinkedRobot, tell
 from ..session import Session
 from ..supervisor import Supervisor
-from .player import Player
+from .player import Player, play
 
 # From ../messages.py.
 _REPORT = const(3)
@@ -19,6 +20,7 @@ _LEFT_MM_S = const(13)
 _RIGHT_MM_S = const(14)
 _PITCH = const(15)
 _PHASE = const(22)
+_SCENE_WORDS = const(62)
 
 # From drive.py.
 _TOP_MM_S = const(0)
@@ -40,6 +42,22 @@ LAYOUTS = {
     _WORLD: (3, 4, 4, -2, 4, 11, -12, -12, -13, -13) + (-12,) * 30,
     _REPORT: (1, 3, -13, -13, 4, -15),
 }
+
+
+@micropython.viper
+def _turn(report: object, player: object, net: object, elapsed_frames: int) -> object:
+    play(player, net, elapsed_frames)
+    view = ptr32(player[0])
+    tell(report, view[_ACTION], view[_LEFT_MM_S], view[_RIGHT_MM_S])
+
+
+@micropython.viper
+def _reading(episode: ptr32, index: int) -> int:
+    """Each action's value in Q8, then where each input is among its terms, in Q11."""
+    if index < _ACTIONS:
+        return int(clamp(episode[index] >> 12, -16384, 16383))
+    at = episode[_GRADES] + (index - _ACTIONS) * _GRADE_WORDS
+    return (episode[at] << 11) + (episode[at + 1] >> 1)
 
 
 class Robot(LinkedRobot):
@@ -66,18 +84,13 @@ class Robot(LinkedRobot):
 
     def _take(self, kind: int) -> bool:
         if kind in (_ARM, _WORLD):
-            self.session.codec.decode(self.player.scene, _PITCH if kind == _ARM else _PHASE)
+            codec = self.session.codec.buffers
+            at = _PITCH if kind == _ARM else _PHASE
+            unpack(codec[2], at, self.player.scene, _SCENE_WORDS, codec)
         return True
 
     def _play(self, elapsed_frames: int) -> None:
-        view = self.player.scene
-        self.player.play(elapsed_frames)
-        self._decide(view[_ACTION], view[_LEFT_MM_S], view[_RIGHT_MM_S])
+        _turn(self._report, self.player.buffers, self.learner.buffers, elapsed_frames)
 
     def _gauge(self, index: int) -> int:
-        """Each action's value in Q8, then where each input is among its terms, in Q11."""
-        episode = self.learner.buffers[4]
-        if index < _ACTIONS:
-            return clamp(episode[index] >> 12, -16384, 16383)
-        at = episode[_GRADES] + (index - _ACTIONS) * _GRADE_WORDS
-        return (episode[at] << 11) + (episode[at + 1] >> 1)
+        return _reading(self.learner.buffers[4], index)

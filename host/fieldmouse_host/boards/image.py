@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from .build import board_sources, compiled
+from .linking import linked
 from .trimming import trimmed
 
 MAIN = b"# Written by `fieldmouse flash`.\nimport fieldmouse.board\n\nfieldmouse.board.main()\n"
@@ -32,6 +33,11 @@ def sources_for(settings: dict[str, Any]) -> dict[Path, str]:
     }
 
 
+def modules_for(settings: dict[str, Any], architecture: str) -> dict[str, bytes]:
+    """The compiled package, with no more in it than these settings need."""
+    return compiled(trimmed(linked(trimmed(sources_for(settings)))), architecture)
+
+
 def first_slot(task: str) -> str:
     """Older than any slot that a robot writes, so it never hides what was learned."""
     return f"learned/{task}-0.fm"
@@ -41,7 +47,7 @@ def image(
     settings: dict[str, Any], architecture: str, key: bytes, model: bytes | None
 ) -> dict[str, bytes]:
     """By their names on the board, in the order to copy them: main.py is last."""
-    modules = compiled(trimmed(sources_for(settings)), architecture)
+    modules = modules_for(settings, architecture)
     files = {f"lib/{name}": data for name, data in modules.items()}
     files["fieldmouse.json"] = json.dumps(settings).encode()
     if settings["task"]:

@@ -57,8 +57,24 @@ def _trim(path: Path, source: str, shared: set[str]) -> str:
     )
 
 
+def _is_empty(source: str) -> bool:
+    """Whether a trimmed module has no more than its docstring, and constants that are folded in."""
+    return not any(
+        not isinstance(node, ast.Expr) and not re.match(r"_\w+ = const\(", ast.unparse(node))
+        for node in ast.parse(source).body
+    )
+
+
 def trimmed(sources: dict[Path, str]) -> dict[Path, str]:
     """`sources` must be all the modules that will run together."""
     shared = {ENTRY, *(name for text in sources.values() for name in _shared(ast.parse(text)))}
     result = {path: _trim(path, text, shared) for path, text in sources.items()}
-    return result if result == sources else trimmed(result)
+    if result != sources:
+        return trimmed(result)
+    imported = set(
+        re.findall(r"\w+", " ".join(re.findall("from [.].*", "\n".join(result.values()))))
+    )
+    needed = imported | {"__init__"}
+    return {
+        path: text for path, text in result.items() if path.stem in needed or not _is_empty(text)
+    }
