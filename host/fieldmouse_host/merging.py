@@ -68,6 +68,7 @@ def merge_pools(
         extra = (int(place[pool.TAG]) >> 6 & pool.COPIES_MASK) - 1
         place[pool.TAG] -= max(extra - spare, 0) * pool.ONE_COPY
         spare -= min(extra, spare)
+    pool.survey(merged.buffers)
     head[pool.MEMBERS] = merged.capacity - spare
     head[STEPS] = min(int(steps.sum()) + (base.steps if base else 0), MAX_STEPS)
     return merged

@@ -90,7 +90,7 @@ def test_the_interval_crossover_keeps_what_parents_agree_on_and_rounds_the_rest_
         lcs.add("1#0", 0, ONE)
         lcs.add("1##", 0, ONE)
         lcs.buffers[4][:2] = 0, pool.RULE_WORDS
-        discovery.breed(lcs.buffers, 2, 0b100, 2, lcs.buffers[2])
+        discovery.breed(lcs.buffers, 2, 0b100, 2)
         children += [rule.condition for rule in as_rules(lcs).values()][2:]
     assert {child[0] for child in children} == {"1"}
     middles = Counter(child[1] for child in children)

@@ -60,7 +60,7 @@ def test_matching_is_exactly_that_of_ternary_strings(recipe, data):
     rules = as_rules(lcs)
     for message in data.draw(st.lists(messages_for(lcs), min_size=5)):
         lcs.best(message)
-        found = lcs.buffers[3][: lcs.buffers[2][cycle._MATCHED]].tolist()
+        found = (lcs.buffers[3][1:][: lcs.buffers[2][cycle._MATCHED]] // 4).tolist()
         assert found == [at for at in rules if rules[at].matches(text(message, lcs.bits))]
 
 

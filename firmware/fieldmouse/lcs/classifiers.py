@@ -18,7 +18,7 @@ _HIGHEST += (1 << 15,) * 5 + (pool.COPIES_MASK, 1 << 17, 1 << 22, (1 << 28) + 63
 
 def _allocate(head: object) -> object:
     rules = int(head[pool.CAPACITY])
-    sizes = ((rules + 1) * RULE_WORDS, cycle.EPISODE_WORDS, rules, pool.MAX_SET)
+    sizes = ((rules + 1) * RULE_WORDS, cycle.EPISODE_WORDS, rules + 1, pool.MAX_SET)
     sizes += (pool.SCRATCH_WORDS, sharing.MAIL_WORDS)
     try:
         return (head,) + tuple(words(size) for size in sizes)
@@ -149,4 +149,5 @@ class Classifiers(Learner):
             reader.fill(lcs.buffers[1])
         if not pool.sound(lcs.buffers):
             raise reader.error("is damaged: its rules are impossible")
+        pool.survey(lcs.buffers)
         return lcs

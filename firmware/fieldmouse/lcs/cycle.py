@@ -3,34 +3,35 @@
 Covering, breeding, merging and adopting each cost a scan of the pool, so a step does at most one.
 """
 
-from ..fixed import clamp, scale
+from ..fixed import clamp, randomize, scale
 from ..learner import count_step
 from ..native import const, micropython, object, ptr32
 from .accuracy import predict, reward_accuracy
 from .discovery import breed, cover, overdue, repair
 from .merging import merge, trusted
-from .pool import match, roll
 from .sharing import adopt, offer
 from .strength import auction, reward_strength, tax_bidders, tax_life
 
 # From pool.py.
 _ACTIONS = const(1)
-_CAPACITY = const(2)
 _BY_ACCURACY = const(3)
 _DISCOVER_EVERY = const(5)
 _GAMMA_Q15 = const(6)
 _EXPLORE_Q29 = const(12)
 _STEPS = const(14)
+_RANDOM = const(15)
 _NOVELTY_Q15 = const(19)
 _REPAIR_Q15 = const(20)
 _CARE = const(0)
 _VALUE = const(1)
 _TAG = const(2)
-_WORTH_Q20 = const(3)
 _WORTH_LIMIT_Q20 = const(64 << 20)
 _MAX_SET = const(48)
 
-# The episode, which starts with room for what a child inherits.
+# From sharing.py.
+_WAITING = const(7)
+
+# The episode, which starts with room for a new rule, or for a step's dice.
 _MATCHED = const(7)  # how many rules are in each list
 _ACTING = const(8)
 _LAST_MESSAGE = const(9)
@@ -43,116 +44,133 @@ _MAX_REWARD = const(4 * 4096)
 
 
 @micropython.viper
+def _leader(sums: ptr32, left: int, episode: ptr32, halve: int, bar: int) -> int:
+    """Of so many actions, the first with the highest mean, or -1. Means are at least `bar`."""
+    untried = left
+    winner = -1
+    actions = left
+    while left:
+        if sums[1]:
+            untried -= 1
+            # Only a new leader is worth a division. Both terms are within 2**30.
+            if not ((sums[0] >> halve) - bar * sums[1]) >> 31:
+                bar = (sums[0] >> halve) // sums[1] + 1
+                winner = actions - left
+        sums = ptr32(int(sums) + 12)
+        left -= 1
+    episode[_UNTRIED] = untried
+    episode[BEST_Q20] = bar - 1
+    return winner
+
+
+@micropython.viper
 def _appraise(lcs: object, message: int) -> int:
     """Match the message, and return the best action that any rule offers, or -1."""
     head_words, pool, episode_words, matched, _, scratch, _ = lcs
     head = ptr32(head_words)
     episode = ptr32(episode_words)
-    sums = ptr32(scratch)
-    count = episode[_MATCHED] = int(match(pool, message, matched, head[_CAPACITY]))
     if head[_BY_ACCURACY]:
-        predict(pool, scratch, head_words, matched, count)
+        episode[_MATCHED] = int(predict(pool, message, scratch, head_words, matched))
+        winner = int(_leader(scratch, head[_ACTIONS], episode_words, 1, -(1 << 17)))
+        episode[BEST_Q20] = 0 if winner < 0 else episode[BEST_Q20] << 9
     else:
-        auction(pool, scratch, matched, count, head[_ACTIONS])
-    winner = -1
-    untried = 0
-    most = -(1 << 29)
-    action = head[_ACTIONS]
-    while action:
-        action -= 1
-        if not sums[2 * action + 1]:
-            untried += 1
-        elif not (sums[2 * action] - most) >> 31:  # within 2**30; the first of equals wins
-            winner = action
-            most = sums[2 * action]
-    episode[_UNTRIED] = untried
-    episode[BEST_Q20] = 0
-    if winner >= 0:
-        bidder = sums[2 * winner + 1] - 1
-        episode[BEST_Q20] = most if head[_BY_ACCURACY] else ptr32(pool)[bidder + _WORTH_Q20]
+        episode[_MATCHED] = int(auction(pool, message, scratch, head_words, matched))
+        winner = int(_leader(scratch, head[_ACTIONS], episode_words, 0, -(1 << 26)))
+        episode[BEST_Q20] = 0 if winner < 0 else ptr32(scratch)[3 * winner + 2]
     return winner
 
 
 @micropython.viper
 def _gather(
-    rule: ptr32, chosen: ptr32, members: ptr32, count: int, start: int, message: int, action: int
+    member: ptr32, action: int, rule: ptr32, chosen: ptr32, count: int, start: int, message: int
 ) -> int:
-    """Copy up to MAX_SET of a list's rules that still match, and have the action unless it is -1.
+    """Copy up to MAX_SET matched rules that still match, and have the action unless it is -1.
 
-    It goes round from member `start`, so that in a larger set every rule has its turn.
+    It goes round and down from member `start`, so that in a larger set every rule has its turn.
     """
     pool = int(rule)
+    listed = int(member)
     action_bits = 0 if action < 0 else 63
-    kept = 0
-    left = count
-    while left:
-        start = start - 1 if start else count - 1
-        rule = ptr32((members[start] << 2) + pool)
-        if not ((rule[_TAG] ^ action) & action_bits or (rule[_CARE] & message) ^ rule[_VALUE]):
-            chosen[kept] = members[start]
-            kept += 1
-            if kept == _MAX_SET:
-                break
-        left -= 1
+    end = member[0]
+    last = ptr32(end + pool)  # an empty place, which so ends the inner loop
+    last[_TAG] = action
+    kept = lowest = 0
+    member = first = ptr32((start << 2) + listed)
+    held = first[0]
+    while kept ^ _MAX_SET:
+        while (ptr32(member[0] + pool)[_TAG] ^ action) & action_bits:
+            member = ptr32(int(member) - 4)
+        if (lowest - (int(member) - listed)) >> 31:
+            rule = ptr32(member[0] + pool)
+            if not (rule[_CARE] & message) ^ rule[_VALUE]:
+                chosen[kept] = member[0] >> 2
+                kept += 1
+            member = ptr32(int(member) - 4)
+        elif count:  # go round, as far as the start, which now ends the inner loop
+            member = ptr32((count << 2) + listed)
+            first[0] = end
+            lowest = start << 2
+            count = 0
+        else:
+            break
+    last[_TAG] = 0
+    first[0] = held
     return kept
-
-
-@micropython.viper
-def _credit(lcs: object, reward: int, future_q20: int) -> object:
-    head_words, pool, episode_words, _, acting, scratch, _ = lcs
-    count = ptr32(episode_words)[_ACTING]
-    target_q20 = (int(clamp(reward, -_MAX_REWARD, _MAX_REWARD)) << 8) + future_q20
-    target_q20 = int(clamp(target_q20, -_WORTH_LIMIT_Q20, _WORTH_LIMIT_Q20 - 1))
-    if ptr32(head_words)[_REPAIR_Q15]:
-        count = int(repair(lcs, count, ptr32(episode_words)[_LAST_MESSAGE], target_q20))
-        ptr32(episode_words)[_ACTING] = count
-    if count == 0:
-        return None
-    if ptr32(head_words)[_BY_ACCURACY]:
-        reward_accuracy(pool, head_words, acting, count, target_q20, scratch)
-    else:
-        reward_strength(pool, head_words, acting, count, target_q20)
 
 
 @micropython.viper
 def _upkeep(lcs: object, message: int) -> object:
     """Breed from the rules listed as acting if they are due, or else merge and offer, or adopt."""
-    head_words, pool, episode_words, _, acting, _, _ = lcs
+    head_words, pool, episode_words, _, acting, scratch, mail = lcs
     head = ptr32(head_words)
-    count = ptr32(episode_words)[_ACTING]
-    busy = ptr32(episode_words)[_MATCHED] > _BUSY
-    if head[_DISCOVER_EVERY] and int(overdue(pool, head_words, acting, count)):
-        breed(lcs, count, message, 1 if busy else 2, episode_words)
+    episode = ptr32(episode_words)
+    count = episode[_ACTING]
+    busy = episode[_MATCHED] > _BUSY
+    if head[_DISCOVER_EVERY] and int(overdue(pool, count, head_words, acting)):
+        breed(lcs, count, message, 1 if busy else 2)
     elif not busy and head[_STEPS] & 3 == 0:
-        at = ptr32(acting)[((int(roll(lcs, 1)) >> 15) * count) >> 15]
+        head[_RANDOM] = int(randomize(scratch, 1, head[_RANDOM]))
+        at = ptr32(acting)[((head[_RANDOM] >> 15) * count) >> 15]
         if int(trusted(pool, head_words, at)):
             merge(lcs, at)
-        offer(lcs, at)
-    elif not busy:
+        offer(pool, mail, at)
+    elif not busy and ptr32(mail)[_WAITING]:
         adopt(lcs)
 
 
 @micropython.viper
 def _settle(lcs: object, reward: int, future_q20: int, upkeep: int) -> object:
-    """Credit the last action. Its rules then breed, with accuracy credit."""
-    episode = ptr32(lcs[2])
-    if episode[_ACTING]:
-        _credit(lcs, reward, future_q20)
-        if upkeep and episode[_ACTING] and ptr32(lcs[0])[_BY_ACCURACY]:
+    """Credit the last action, if there is one. Its rules then breed, with accuracy credit."""
+    head_words, pool, episode_words, _, acting, scratch, _ = lcs
+    head = ptr32(head_words)
+    episode = ptr32(episode_words)
+    count = episode[_ACTING]
+    if (reward + _MAX_REWARD) >> 15:  # a call is dear, and these are seldom out of range
+        reward = int(clamp(reward, -_MAX_REWARD, _MAX_REWARD))
+    target_q20 = (reward << 8) + future_q20
+    if (target_q20 + _WORTH_LIMIT_Q20) >> 27:
+        target_q20 = int(clamp(target_q20, -_WORTH_LIMIT_Q20, _WORTH_LIMIT_Q20 - 1))
+    if count and head[_REPAIR_Q15]:
+        count = episode[_ACTING] = int(repair(lcs, count, episode[_LAST_MESSAGE], target_q20))
+    if count and head[_BY_ACCURACY]:
+        reward_accuracy(pool, count, head_words, acting, target_q20, scratch)
+        if upkeep:
             _upkeep(lcs, episode[_LAST_MESSAGE])
+    elif count:
+        reward_strength(pool, head_words, acting, count, target_q20)
     episode[_ACTING] = 0
 
 
 @micropython.viper
 def _any_action(sums: ptr32, count: int, dice: int, offered: int) -> int:
     """One of the `count` actions that some matching rule offers, or of those that none does."""
-    skip = ((dice & 0x7FFF) * count) >> 15
-    action = -1
-    while skip >= 0:
-        action += 1
-        if (1 if sums[2 * action + 1] else 0) == offered:
-            skip -= 1
-    return action
+    first = int(sums)
+    count = (((dice & 0x7FFF) * count) >> 15) + 1
+    while count:
+        if (1 if sums[1] else 0) ^ offered ^ 1:
+            count -= 1
+        sums = ptr32(int(sums) + 12)
+    return (int(sums) - first) // 12 - 1
 
 
 @micropython.viper
@@ -171,9 +189,8 @@ def step(lcs: object, message: int, reward: int) -> int:
     sums = ptr32(scratch)
     action = int(_appraise(lcs, message))
     best_q20 = episode[BEST_Q20]
-    # Each of these takes the first prediction's place, and leaves the weights.
-    novel = int(roll(lcs, 1)) >> 15 < head[_NOVELTY_Q15]
-    dice = int(roll(lcs, 1))
+    dice = head[_RANDOM] = int(randomize(episode_words, 2, head[_RANDOM]))
+    novel = episode[0] >> 15 < head[_NOVELTY_Q15]
     untried = episode[_UNTRIED]
     if action < 0 or (novel and untried and best_q20 < 0):  # anything beats a sure penalty
         action = int(_any_action(scratch, untried, dice, 0))
@@ -181,19 +198,20 @@ def step(lcs: object, message: int, reward: int) -> int:
         action = ((dice & 0x7FFF) * head[_ACTIONS]) >> 15
         if not novel:
             action = int(_any_action(scratch, head[_ACTIONS] - untried, dice, 1))
-    offered = sums[2 * action + 1]
+    offered = sums[3 * action + 1]
     _settle(lcs, reward, scale(best_q20, head[_GAMMA_Q15]), offered)
 
     count = episode[_MATCHED]
     start = ((dice & 0x7FFF) * count) >> 15
     if not head[_BY_ACCURACY]:
         tax_life(pool, head_words)
-        tax_bidders(pool, head_words, matched, count)
+        tax_bidders(pool, count, head_words, matched)
         if offered:  # in the paper it is the match set that breeds
-            episode[_ACTING] = int(_gather(pool, acting, matched, count, start, message, -1))
+            episode[_ACTING] = int(_gather(matched, -1, pool, acting, count, start, message))
             _upkeep(lcs, message)
-    episode[_ACTING] = int(_gather(pool, acting, matched, count, start, message, action))
-    if not offered:
+    if offered:
+        episode[_ACTING] = int(_gather(matched, action, pool, acting, count, start, message))
+    else:
         # It starts below the best, so that one lucky draw does not make it the habit.
         first_q20 = best_q20 >> 1 if best_q20 > 0 else 0
         ptr32(acting)[0] = int(cover(lcs, message, action, first_q20))

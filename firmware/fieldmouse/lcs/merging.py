@@ -33,19 +33,27 @@ def trusted(pool: ptr32, head: ptr32, at: int) -> int:
 def _next_alike(rule: ptr32, pool: ptr32, at: int, start: int, stop: int, gap_q20: int) -> int:
     """From `start` on, a rule with the same action and like worth that the one at `at` covers, or
     that differs from it only in one bit. Otherwise -1."""
-    rule = ptr32(int(rule) + (start << 2))
+    first = int(rule)
+    rule = ptr32(first + (start << 2))
     care = pool[at + _CARE]
     action = pool[at + _TAG] & 63
-    while start < stop:
-        if not ((rule[_CARE] & care) ^ care | (rule[_TAG] & 63) ^ action) and rule[_TAG]:
-            differing = (rule[_VALUE] & care) ^ pool[at + _VALUE]
-            sibling = rule[_CARE] == care and differing & (differing - 1) == 0
+    pool[stop + _CARE] = care  # so that the inner loop needs no count
+    pool[stop + _TAG] = action
+    while True:
+        while (rule[_TAG] & 63) ^ action or (rule[_CARE] & care) ^ care:
+            rule = ptr32(int(rule) + 4 * _RULE_WORDS)
+        start = (int(rule) - first) >> 2
+        if start == stop:
+            break
+        differing = (rule[_VALUE] & care) ^ pool[at + _VALUE]
+        sibling = rule[_CARE] == care and differing & (differing - 1) == 0
+        if (sibling or not differing) and start != at and rule[_TAG]:
             apart_q20 = rule[_WORTH_Q20] - pool[at + _WORTH_Q20]
-            if (sibling or not differing) and start != at and -gap_q20 <= apart_q20 <= gap_q20:
-                return start
+            if -gap_q20 <= apart_q20 <= gap_q20:
+                break
         rule = ptr32(int(rule) + 4 * _RULE_WORDS)
-        start += _RULE_WORDS
-    return -1
+    pool[stop + _CARE] = pool[stop + _TAG] = 0
+    return -1 if start == stop else start
 
 
 @micropython.viper

@@ -1,19 +1,19 @@
-"""The pool of rules: its layout, matching, and making and freeing places.
+"""The pool of rules: its layout, and making and freeing places.
 
 `lcs` is a tuple of seven buffers. The first two are the model.
 
     head      shape, settings and learning state, laid out below
     pool      the rules, and one more of all zeros that ends a scan
     episode   see cycle.py
-    matched   where each rule that matches the message starts, in words
-    acting    likewise the rules behind the last action, at most MAX_SET of them
-    scratch   room for each action's sums, and for random numbers
+    matched   in bytes: where the pool's empty end starts, and then each rule that matches
+    acting    where the rules behind the last action start, in words; at most MAX_SET of them
+    scratch   room for three words about each action, or for random numbers
     mail      see sharing.py
 
 Viper folds only the constants of its own module, so the others restate those that they use.
+It makes a comparison twice as dear as `(a - b) >> 31`, which the busiest loops use for `a < b`.
 """
 
-from ..fixed import randomize
 from ..native import const, micropython, object, ptr32
 
 # The head. Model files hold these words in this order; 11 to 15 are those of learner.py.
@@ -63,33 +63,8 @@ MAX_EXPERIENCE = const(1023)
 SETTLED = const(12)  # the experience from which a rule's figures are believed
 WORTH_LIMIT_Q20 = const(64 << 20)
 MAX_SET = const(48)
-SCRATCH_WORDS = const(128)
+SCRATCH_WORDS = const(192)
 _CULL_STRIDE = const(8)
-
-
-@micropython.viper
-def match(rule: ptr32, message: int, matched: ptr32, capacity: int) -> int:
-    """List the rules that match, and return how many do."""
-    first = int(rule)
-    end = capacity * RULE_WORDS
-    count = 0
-    while True:
-        while (rule[CARE] & message) ^ rule[VALUE]:
-            rule = ptr32(int(rule) + 4 * RULE_WORDS)
-        at = (int(rule) - first) >> 2
-        if not at ^ end:
-            return count
-        matched[count] = at
-        count += 1
-        rule = ptr32(int(rule) + 4 * RULE_WORDS)
-
-
-@micropython.viper
-def roll(lcs: object, count: int) -> int:
-    """Put `count` random numbers at the start of the scratch, and return the last."""
-    head = ptr32(lcs[0])
-    head[RANDOM] = int(randomize(lcs[5], count, head[RANDOM]))
-    return head[RANDOM]
 
 
 @micropython.viper
@@ -109,10 +84,10 @@ def find(rule: ptr32, care: int, value: int, action: int, capacity: int) -> int:
 
 
 @micropython.viper
-def vacate(pool: ptr32, at: int) -> object:
-    for word in range(RULE_WORDS):
-        pool[at + word] = 0
-    pool[at + VALUE] = 1
+def vacate(rule: ptr32, at: int) -> object:
+    rule = ptr32(int(rule) + (at << 2))
+    rule[CARE] = rule[TAG] = rule[WORTH_Q20] = rule[ERROR_Q20] = rule[FITNESS_Q24] = rule[NICHE] = 0
+    rule[VALUE] = 1
 
 
 @micropython.viper
@@ -134,62 +109,50 @@ def _weakest(pool: ptr32, head: ptr32) -> int:
 
 
 @micropython.viper
-def _outvoted(pool: ptr32, head: ptr32) -> int:
+def _outvoted(rule: ptr32, head: ptr32) -> int:
     """Wilson's roulette, by the size of a rule's niche and more so if it is unfit, in bounded time.
 
     A hand goes round the pool, and stops each time that it has passed 8 rules' worth of votes. So
     a rule is chosen as often as its votes say, though no call looks at more than 64.
     """
+    pool = int(rule)
     at = head[HAND]
     chosen = most = 0
     needed = _CULL_STRIDE * (head[MEAN_VOTE_Q6] >> 6) + head[PASSED_VOTES] + 1  # under 2**28
     head[PASSED_VOTES] = 0
-    seen = 0
-    for _ in range(head[CAPACITY]):
-        copies = (pool[at + TAG] >> 6) & COPIES_MASK
-        if copies:
-            vote = (((pool[at + NICHE] & 0xFFFF) * copies) >> 4) + 1  # the product is under 2**30
-            if vote > 1 << 14:
+    unseen = 64
+    places = head[CAPACITY]
+    while places and unseen:
+        places -= 1
+        rule = ptr32((at << 2) + pool)
+        if rule[TAG]:
+            copies = (rule[TAG] >> 6) & COPIES_MASK
+            fitness_q10 = rule[FITNESS_Q24] >> 14
+            vote = (((rule[NICHE] & 0xFFFF) * copies) >> 4) + 1  # the product is under 2**30
+            if vote >> 14:
                 vote = 1 << 14
-            if pool[at + TAG] >> 20 > SETTLED:
+            if not ((rule[TAG] >> 20) - (SETTLED + 1)) >> 31:
                 # Both are fitness times copies, in Q16, and so are under 2**31.
-                own = (pool[at + FITNESS_Q24] >> 14) * head[MEAN_COPIES_Q6] + 1
+                own = fitness_q10 * head[MEAN_COPIES_Q6] + 1
                 usual = head[MEAN_FITNESS_Q16] * copies
-                if own < usual // 10:
+                if own < usual >> 3 and own < usual // 10:  # dividing is dear
                     vote *= usual // own if own > usual >> 8 else 256
-            head[MEAN_VOTE_Q6] = head[MEAN_VOTE_Q6] - (head[MEAN_VOTE_Q6] >> 6) + vote
-            head[MEAN_COPIES_Q6] = head[MEAN_COPIES_Q6] - (head[MEAN_COPIES_Q6] >> 6) + copies
-            fitness_q16 = head[MEAN_FITNESS_Q16]
-            head[MEAN_FITNESS_Q16] = (
-                fitness_q16 - (fitness_q16 >> 6) + (pool[at + FITNESS_Q24] >> 14)
-            )
-            if vote > most or vote >= needed:  # the most voted for, if the hand does not stop
+            head[MEAN_VOTE_Q6] = vote - (head[MEAN_VOTE_Q6] >> 6) + head[MEAN_VOTE_Q6]
+            head[MEAN_COPIES_Q6] = copies - (head[MEAN_COPIES_Q6] >> 6) + head[MEAN_COPIES_Q6]
+            mean_q16 = head[MEAN_FITNESS_Q16]
+            head[MEAN_FITNESS_Q16] = mean_q16 - (mean_q16 >> 6) + fitness_q10
+            if not (vote - needed) >> 31:
                 chosen = at
-                most = vote
-            if vote >= needed:
                 head[PASSED_VOTES] = needed
                 break
+            if (most - vote) >> 31:  # the most voted for, if the hand does not stop
+                chosen = at
+                most = vote
             needed -= vote
-            seen += 1
+            unseen -= 1
         at = at - RULE_WORDS if at else (head[CAPACITY] - 1) * RULE_WORDS
-        if seen == 64:
-            break
     head[HAND] = at
     return chosen
-
-
-@micropython.viper
-def cull(lcs: object) -> int:
-    """Remove one copy of a rule, and return its place."""
-    head = ptr32(lcs[0])
-    pool = ptr32(lcs[1])
-    at = int(_outvoted(lcs[1], lcs[0]) if head[BY_ACCURACY] else _weakest(lcs[1], lcs[0]))
-    head[MEMBERS] = head[MEMBERS] - 1
-    pool[at + TAG] = pool[at + TAG] - ONE_COPY
-    if not (pool[at + TAG] >> 6) & COPIES_MASK:
-        vacate(lcs[1], at)
-        head[PASSED_VOTES] = 0
-    return at
 
 
 @micropython.viper
@@ -211,32 +174,75 @@ def _vacancy(rule: ptr32) -> int:
 
 
 @micropython.viper
+def place(lcs: object, at: int) -> int:
+    """Add the rule that starts the episode, whose tag is just its action, and return where it is.
+
+    `at` is an empty place for it, or -1 for any, or where it is already: then it gains a copy.
+    """
+    head_words, pool_words, episode, matched, _, _, _ = lcs
+    head = ptr32(head_words)
+    pool = ptr32(pool_words)
+    culled = 0
+    if head[MEMBERS] == head[CAPACITY]:  # so one copy of some rule must go
+        if head[BY_ACCURACY]:
+            culled = int(_outvoted(pool_words, head_words))
+        else:
+            culled = int(_weakest(pool_words, head_words))
+        pool[culled + TAG] = pool[culled + TAG] - ONE_COPY
+        if not (pool[culled + TAG] >> 6) & COPIES_MASK:
+            vacate(pool_words, culled)
+            head[PASSED_VOTES] = 0
+    else:
+        head[MEMBERS] = head[MEMBERS] + 1
+    if at < 0:
+        at = int(_vacancy(pool_words)) if pool[culled + TAG] else culled
+    held = ptr32(int(pool) + (at << 2))
+    if held[TAG]:
+        held[TAG] = held[TAG] + ONE_COPY
+        return at
+    if at << 2 >= ptr32(matched)[0]:
+        ptr32(matched)[0] = (at + RULE_WORDS) << 2
+    new = ptr32(episode)
+    held[CARE] = new[CARE]
+    held[VALUE] = new[VALUE]
+    held[TAG] = new[TAG] | ONE_COPY
+    held[WORTH_Q20] = new[WORTH_Q20]
+    held[ERROR_Q20] = new[ERROR_Q20] if head[BY_ACCURACY] else int(specified(new[CARE]))
+    held[FITNESS_Q24] = new[FITNESS_Q24]
+    held[NICHE] = (head[STEPS] & 0x3FFF) << 16 | 16
+    return at
+
+
+@micropython.viper
 def insert(
     lcs: object, care: int, value: int, action: int, worth_q20: int, error_q20: int, fit_q24: int
 ) -> int:
-    """Add a rule, culling first if the pool is full, and return where it is.
+    """Add a rule from outside, and return where it is.
 
     If it is there already, that one stays as it is, and with accuracy credit gains a copy.
     """
     head = ptr32(lcs[0])
-    pool = ptr32(lcs[1])
     at = int(find(lcs[1], care, value, action, head[CAPACITY]))
     if at >= 0 and not head[BY_ACCURACY]:
         return at
-    culled = int(cull(lcs)) if head[MEMBERS] == head[CAPACITY] else 0
-    head[MEMBERS] = head[MEMBERS] + 1
-    if at >= 0 and pool[at + TAG]:
-        pool[at + TAG] = pool[at + TAG] + ONE_COPY
-        return at
-    at = int(_vacancy(lcs[1])) if pool[culled + TAG] else culled
-    pool[at + CARE] = care
-    pool[at + VALUE] = value
-    pool[at + TAG] = ONE_COPY | action
-    pool[at + WORTH_Q20] = worth_q20
-    pool[at + ERROR_Q20] = error_q20 if head[BY_ACCURACY] else int(specified(care))
-    pool[at + FITNESS_Q24] = fit_q24
-    pool[at + NICHE] = (head[STEPS] & 0x3FFF) << 16 | 16
-    return at
+    new = ptr32(lcs[2])
+    new[CARE] = care
+    new[VALUE] = value
+    new[TAG] = action
+    new[WORTH_Q20] = worth_q20
+    new[ERROR_Q20] = error_q20
+    new[FITNESS_Q24] = fit_q24
+    return int(place(lcs, at))
+
+
+@micropython.viper
+def survey(lcs: object) -> object:
+    """Note where the rules end. Whoever else writes to the pool must call this."""
+    pool = ptr32(lcs[1])
+    end = ptr32(lcs[0])[CAPACITY] * RULE_WORDS
+    while end and not pool[end - RULE_WORDS + TAG]:
+        end -= RULE_WORDS
+    ptr32(lcs[3])[0] = end << 2
 
 
 @micropython.viper

@@ -23,7 +23,7 @@ SHARED_WORDS = const(5)
 OFFERS = const(0)  # modulo 2**14
 OFFERED = const(1)
 _FIRST = const(6)
-_WAITING = const(7)
+WAITING = const(7)
 _QUEUE = const(8)
 _QUEUE_RULES = const(16)
 MAIL_WORDS = const(88)
@@ -33,10 +33,8 @@ _GUEST_FITNESS_Q24 = const(1 << 21)
 
 
 @micropython.viper
-def offer(lcs: object, at: int) -> object:
+def offer(pool: ptr32, mail: ptr32, at: int) -> object:
     """Offer a rule that has paid its way for long enough."""
-    pool = ptr32(lcs[1])
-    mail = ptr32(lcs[6])
     if pool[at + _TAG] >> 20 < _PROVEN or pool[at + _WORTH_Q20] <= 0:
         return None
     mail[OFFERS] = (mail[OFFERS] + 1) & 0x3FFF
@@ -56,14 +54,14 @@ def receive(lcs: object, words: object, at: int) -> object:
     rule = ptr32(words)
     if rule[at] >> head[_BITS] or rule[at + 2] < 0 or rule[at + 2] >= head[_ACTIONS]:
         return None
-    place = _QUEUE + ((mail[_FIRST] + mail[_WAITING]) & (_QUEUE_RULES - 1)) * SHARED_WORDS
+    place = _QUEUE + ((mail[_FIRST] + mail[WAITING]) & (_QUEUE_RULES - 1)) * SHARED_WORDS
     mail[place] = rule[at]
     mail[place + 1] = rule[at + 1] & rule[at]
     mail[place + 2] = rule[at + 2]
     mail[place + 3] = int(clamp(rule[at + 3], -(1 << 18), (1 << 18) - 1))
     mail[place + 4] = int(clamp(rule[at + 4], 0, (1 << 19) - 1))
-    if mail[_WAITING] < _QUEUE_RULES:
-        mail[_WAITING] = mail[_WAITING] + 1
+    if mail[WAITING] < _QUEUE_RULES:
+        mail[WAITING] = mail[WAITING] + 1
     else:
         mail[_FIRST] = (mail[_FIRST] + 1) & (_QUEUE_RULES - 1)
     return None
@@ -72,13 +70,11 @@ def receive(lcs: object, words: object, at: int) -> object:
 @micropython.viper
 def _covers_any(rule: ptr32, care: int, value: int, action: int, capacity: int) -> int:
     while capacity:
-        if (
-            not (
-                (rule[_CARE] & care) ^ care
-                | (rule[_VALUE] & care) ^ value
-                | (rule[_TAG] & 63) ^ action
-            )
-            and rule[_TAG]
+        if not (
+            (rule[_TAG] & 63) ^ action
+            or (rule[_CARE] & care) ^ care
+            or (rule[_VALUE] & care) ^ value
+            or not rule[_TAG]
         ):
             return 1
         rule = ptr32(int(rule) + 4 * _RULE_WORDS)
@@ -90,11 +86,10 @@ def _covers_any(rule: ptr32, care: int, value: int, action: int, capacity: int) 
 def adopt(lcs: object) -> object:
     """Take the oldest waiting rule into the pool, unless it covers one that is there already."""
     mail = ptr32(lcs[6])
-    if mail[_WAITING]:
-        at = _QUEUE + mail[_FIRST] * SHARED_WORDS
-        mail[_FIRST] = (mail[_FIRST] + 1) & (_QUEUE_RULES - 1)
-        mail[_WAITING] = mail[_WAITING] - 1
-        care, value, action = mail[at], mail[at + 1], mail[at + 2]
-        if not int(_covers_any(lcs[1], care, value, action, ptr32(lcs[0])[_CAPACITY])):
-            worth_q20, error_q20 = mail[at + 3] << 8, mail[at + 4] << 8
-            insert(lcs, care, value, action, worth_q20, error_q20, _GUEST_FITNESS_Q24)
+    at = _QUEUE + mail[_FIRST] * SHARED_WORDS
+    mail[_FIRST] = (mail[_FIRST] + 1) & (_QUEUE_RULES - 1)
+    mail[WAITING] = mail[WAITING] - 1
+    care, value, action = mail[at], mail[at + 1], mail[at + 2]
+    if not int(_covers_any(lcs[1], care, value, action, ptr32(lcs[0])[_CAPACITY])):
+        worth_q20, error_q20 = mail[at + 3] << 8, mail[at + 4] << 8
+        insert(lcs, care, value, action, worth_q20, error_q20, _GUEST_FITNESS_Q24)

@@ -7,7 +7,7 @@ from zipfile import is_zipfile
 
 import numpy as np
 
-from fieldmouse.lcs import Classifiers
+from fieldmouse.lcs import Classifiers, pool
 
 from .training import Stage, Training, untrained
 
@@ -32,10 +32,12 @@ def resume(training: Training, path: Path) -> bool:
     """Carry on from the file, if it is from this very plan and map."""
 
     def restored(words: np.ndarray) -> Classifiers:
+        """Between episodes only the model and the mail, which is last, hold anything."""
         lcs = untrained(training.plan)
-        ends = np.cumsum([len(buffer) for buffer in lcs.buffers])
-        for buffer, part in zip(lcs.buffers, np.split(words, ends[:-1]), strict=True):
-            buffer[:] = part
+        head, rules, *_, mail = lcs.buffers
+        head[:], rules[:], _ = np.split(words, [len(head), len(head) + len(rules)])
+        mail[:] = words[-len(mail) :]
+        pool.survey(lcs.buffers)
         return lcs
 
     if not is_zipfile(path):
