@@ -134,7 +134,10 @@ def param(
 @app.command()
 def stop(links: Links = None, team: Team = None, as_json: Json = False) -> None:
     """Stop every robot, whichever host is driving it."""
-    ask_all_to_stop()  # before the imports, which take a second
+    ask_all_to_stop()  # before anything is imported
+    from .. import uncompiled
+
+    uncompiled.use()
     from ..commands.stop import stop
 
     stop(links, team, as_json)
