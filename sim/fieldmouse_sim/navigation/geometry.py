@@ -33,24 +33,41 @@ def room_at(obstacles: np.ndarray, width: float, height: float, x: float, y: flo
 
 
 @compiled
-def ray_to_circle(dx: float, dy: float, radius: float, cos: float, sin: float) -> float:
-    """How far along a ray it meets a circle whose centre is (dx, dy) from its start."""
-    along = dx * cos + dy * sin
-    inside = radius * radius - (dy * cos - dx * sin) ** 2
-    return along - math.sqrt(inside) if along > 0 and inside >= 0 else math.inf
+def stop_at_circle(rays: Record, dx: float, dy: float, radius: float) -> None:
+    """Shorten the rays that meet a circle whose centre is (dx, dy) from their start."""
+    for k in range(len(rays.length)):
+        along = dx * rays.cos[k] + dy * rays.sin[k]
+        inside = radius * radius - (dy * rays.cos[k] - dx * rays.sin[k]) ** 2
+        meets = along - math.sqrt(abs(inside))
+        rays.length[k] = min(rays.length[k], meets if (along > 0) & (inside >= 0) else math.inf)
 
 
 @compiled
-def ray_to(obstacle: Record, x: float, y: float, cos: float, sin: float) -> float:
-    dx, dy = obstacle.x - x, obstacle.y - y
-    if obstacle.half == 0:
-        return ray_to_circle(dx, dy, obstacle.radius, cos, sin)
-    enters, leaves = 0.0, math.inf
-    for axis_x, axis_y in ((obstacle.cos, obstacle.sin), (-obstacle.sin, obstacle.cos)):
-        centre, pace = dx * axis_x + dy * axis_y, cos * axis_x + sin * axis_y + 1e-300
-        near, far = (centre - obstacle.half) / pace, (centre + obstacle.half) / pace
-        enters, leaves = max(enters, min(near, far)), min(leaves, max(near, far))
-    return enters if enters <= leaves else math.inf
+def _between_sides(centre: float, half: float, pace: float) -> tuple[float, float]:
+    """How far along a ray it comes between two opposite sides of a square, and leaves them."""
+    near, far = (centre - half) / (pace + 1e-300), (centre + half) / (pace + 1e-300)
+    return min(near, far), max(near, far)
+
+
+@compiled
+def stop_at(rays: Record, obstacle: Record, x: float, y: float) -> None:
+    """Shorten the rays from (x, y) that meet the obstacle. These loops have no branches, so that
+    the processor takes several rays at a time."""
+    dx, dy, cos, sin, half = (
+        obstacle.x - x,
+        obstacle.y - y,
+        obstacle.cos,
+        obstacle.sin,
+        obstacle.half,
+    )
+    if half == 0:
+        stop_at_circle(rays, dx, dy, obstacle.radius)
+        return
+    for k in range(len(rays.length)):
+        along = _between_sides(dx * cos + dy * sin, half, rays.cos[k] * cos + rays.sin[k] * sin)
+        across = _between_sides(dy * cos - dx * sin, half, rays.sin[k] * cos - rays.cos[k] * sin)
+        enters, leaves = max(0.0, along[0], across[0]), min(along[1], across[1])
+        rays.length[k] = min(rays.length[k], enters if enters <= leaves else math.inf)
 
 
 @compiled

@@ -13,7 +13,7 @@ from fieldmouse.navigation.navigator import navigate
 
 from ..dice import noise
 from ..records import Record, layout
-from .geometry import ROBOT_RADIUS_M, clearance, ray_to, ray_to_circle, room_at
+from .geometry import ROBOT_RADIUS_M, clearance, room_at, stop_at, stop_at_circle
 
 RAYS = 3  # that stand for each sonar's cone
 SONAR_RANGE_M = 2.0
@@ -44,10 +44,18 @@ ROBOT = layout(
     seen="i8",  # the addresses of its Navigator's buffers
     lcs=("i8", 7),
     offers="i8",  # how many of its rules have been passed on
-    rays=("f8", view.SONARS * RAYS),
 )
 ROOM = layout(
-    width="f8", height="f8", step="i8", last_step="i8", sharing="?", repulsion="f8", dice=("u8", 1)
+    width="f8",
+    height="f8",
+    step="i8",
+    last_step="i8",
+    sharing="?",
+    repulsion="f8",
+    dice=("u8", 1),
+    rays=layout(
+        **dict.fromkeys(("cos", "sin", "length"), ("f8", view.SONARS * RAYS))
+    ),  # one robot's
 )
 _ANGLES = (np.arange(view.SONARS * RAYS) - RAYS // 2) * math.tau / (view.SONARS * RAYS)
 RAY_COS, RAY_SIN = np.cos(_ANGLES), np.sin(_ANGLES)
@@ -56,29 +64,22 @@ RAY_COS, RAY_SIN = np.cos(_ANGLES), np.sin(_ANGLES)
 @compiled
 def _cast_rays(room: Record, obstacles: np.ndarray, robots: np.ndarray, index: int) -> None:
     robot = robots[index]
-    x, y, rays = robot.x, robot.y, robot.rays
+    x, y, rays = robot.x, robot.y, room.rays
     ahead_x, ahead_y = math.cos(robot.heading), math.sin(robot.heading)
     reach = SONAR_RANGE_M + ROBOT_RADIUS_M
-    for k in range(len(rays)):
-        cos = ahead_x * RAY_COS[k] - ahead_y * RAY_SIN[k]
-        sin = ahead_y * RAY_COS[k] + ahead_x * RAY_SIN[k]
-        to_side = (room.width - x if cos > 0 else x) / (abs(cos) + 1e-12)
-        rays[k] = min(reach, to_side, (room.height - y if sin > 0 else y) / (abs(sin) + 1e-12))
-    for i in range(len(obstacles) + len(robots)):
-        other = i - len(obstacles)
-        if other < 0 and clearance(obstacles[i], x, y) > reach:
-            continue
-        dx = robots[max(other, 0)].x - x
-        dy = robots[max(other, 0)].y - y
-        if other == index or (other >= 0 and dx * dx + dy * dy > (reach + ROBOT_RADIUS_M) ** 2):
-            continue
-        for k in range(len(rays)):
-            cos = ahead_x * RAY_COS[k] - ahead_y * RAY_SIN[k]
-            sin = ahead_y * RAY_COS[k] + ahead_x * RAY_SIN[k]
-            if other < 0:
-                rays[k] = min(rays[k], ray_to(obstacles[i], x, y, cos, sin))
-            else:
-                rays[k] = min(rays[k], ray_to_circle(dx, dy, ROBOT_RADIUS_M, cos, sin))
+    width, height = room.width, room.height
+    for k in range(len(rays.length)):
+        cos = rays.cos[k] = ahead_x * RAY_COS[k] - ahead_y * RAY_SIN[k]
+        sin = rays.sin[k] = ahead_y * RAY_COS[k] + ahead_x * RAY_SIN[k]
+        to_side = (width - x if cos > 0 else x) / (abs(cos) + 1e-12)
+        rays.length[k] = min(reach, to_side, (height - y if sin > 0 else y) / (abs(sin) + 1e-12))
+    for i in range(len(obstacles)):
+        if clearance(obstacles[i], x, y) <= reach:
+            stop_at(rays, obstacles[i], x, y)
+    for other in range(len(robots)):
+        dx, dy = robots[other].x - x, robots[other].y - y
+        if other != index and dx * dx + dy * dy <= (reach + ROBOT_RADIUS_M) ** 2:
+            stop_at_circle(rays, dx, dy, ROBOT_RADIUS_M)
 
 
 @compiled
@@ -99,7 +100,7 @@ def sense(room: Record, obstacles: np.ndarray, robots: np.ndarray) -> None:
         for sonar in range(view.SONARS):
             nearest = math.inf
             for k in range(sonar * RAYS, (sonar + 1) * RAYS):
-                nearest = min(nearest, robot.rays[k])
+                nearest = min(nearest, room.rays.length[k])
             nearest += SONAR_NOISE_M * noise(room.dice) - ROBOT_RADIUS_M
             seen[view.RANGES_MM + sonar] = max(0, round(1000 * nearest))
 
@@ -158,8 +159,8 @@ def think(room: Record, robots: np.ndarray) -> None:
 def _crashed(room: Record, obstacles: np.ndarray, robots: np.ndarray, index: int) -> bool:
     robot = robots[index]
     for other in range(len(robots)):
-        apart = math.hypot(robots[other].x - robot.x, robots[other].y - robot.y)
-        if other != index and apart < 2 * ROBOT_RADIUS_M:
+        dx, dy = robots[other].x - robot.x, robots[other].y - robot.y
+        if other != index and dx * dx + dy * dy < (2 * ROBOT_RADIUS_M) ** 2:
             return True
     return room_at(obstacles, room.width, room.height, robot.x, robot.y) < ROBOT_RADIUS_M
 
