@@ -6,36 +6,37 @@ its line numbers, so a board's tracebacks still point into ours.
 
 import ast
 import re
-from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 KNOWN_BY_SPELLING = {"const", "micropython", "object", "ptr8", "ptr32"}  # see native.py
 ENTRY = "main"
 
 
-def _shared(tree: ast.Module) -> Iterator[str]:
-    """The names that a module might reach in another."""
-    for node in ast.walk(tree):
+@cache
+def _names(source: str) -> tuple[set[str], set[str]]:
+    """Those that a module might reach in another, and those that its own code uses."""
+    shared, local = set(), set()
+    nodes: list[ast.AST] = [ast.parse(source)]
+    while nodes:
+        node = nodes.pop()
+        if isinstance(node, ast.Name):
+            local.add(node.id)
+            continue
         if isinstance(node, ast.Attribute):
-            yield node.attr
+            shared.add(node.attr)
         elif isinstance(node, ast.ImportFrom):
-            yield from (alias.name for alias in node.names)
+            shared.update(alias.name for alias in node.names)
+        # MicroPython does not evaluate annotations.
+        unused = getattr(node, "annotation", None) or getattr(node, "returns", None)
+        nodes += [child for child in ast.iter_child_nodes(node) if child is not unused]
+    return shared, local
 
 
-def _local(tree: ast.Module) -> set[str]:
-    """The names that a module's code uses. MicroPython does not evaluate annotations."""
-    annotations = [
-        getattr(node, field, None) for node in ast.walk(tree) for field in ("annotation", "returns")
-    ]
-    unused = {id(node) for annotation in annotations if annotation for node in ast.walk(annotation)}
-    return {
-        node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and id(node) not in unused
-    }
-
-
-def _trim(path: Path, source: str, shared: set[str]) -> str:
+@cache
+def _trim(path: Path, source: str, shared: frozenset[str]) -> str:
     tree, lines = ast.parse(source), source.split("\n")
-    local, constants = _local(tree), []
+    local, constants = _names(source)[1], []
 
     def rewrite(first: int, node: ast.stmt, text: str) -> None:
         last = node.end_lineno or first
@@ -44,7 +45,9 @@ def _trim(path: Path, source: str, shared: set[str]) -> str:
     classes = [node for node in tree.body if isinstance(node, ast.ClassDef)]
     for node in (*tree.body, *(member for one in classes for member in one.body)):
         match node:
-            case ast.FunctionDef(name=name) if name not in shared | local and name[:2] != "__":
+            case ast.FunctionDef(name=name) if not (
+                name in shared or name in local or name[:2] == "__"
+            ):
                 rewrite(min(part.lineno for part in (node, *node.decorator_list)), node, "")
             case ast.ImportFrom() if node.level and path.stem != "__init__":
                 node.names = [one for one in node.names if one.name in local - KNOWN_BY_SPELLING]
@@ -59,6 +62,6 @@ def _trim(path: Path, source: str, shared: set[str]) -> str:
 
 def trimmed(sources: dict[Path, str]) -> dict[Path, str]:
     """`sources` must be all the modules that will run together."""
-    shared = {ENTRY, *(name for text in sources.values() for name in _shared(ast.parse(text)))}
+    shared = frozenset([ENTRY]).union(*(_names(text)[0] for text in sources.values()))
     result = {path: _trim(path, text, shared) for path, text in sources.items()}
     return result if result == sources else trimmed(result)
