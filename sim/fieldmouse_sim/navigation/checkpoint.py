@@ -23,9 +23,12 @@ def save(training: Training, path: Path) -> None:
     progress = (training.best_score, training.seeding, list(map(asdict, training.stages)))
     pools = [np.concatenate(lcs.buffers) for lcs in (training.best, *training.pools)]
     unfinished = path.with_name(f"{path.name}.new")
-    with unfinished.open("wb") as file:
-        np.savez(file, task=_task(training), progress=json.dumps(progress), pools=pools)
-    unfinished.replace(path)
+    try:
+        with unfinished.open("wb") as file:
+            np.savez(file, task=_task(training), progress=json.dumps(progress), pools=pools)
+        unfinished.replace(path)
+    finally:
+        unfinished.unlink(missing_ok=True)
 
 
 def resume(training: Training, path: Path) -> bool:
