@@ -10,6 +10,7 @@ from fieldmouse import ONE
 from fieldmouse.fwnn import FuzzyQ
 from fieldmouse.fwnn.rulebase import VALUE_LIMIT_Q22
 from fieldmouse.lcs import CREDITS, Classifiers
+from fieldmouse.lcs.pool import MEAN_VOTE_Q6
 from fieldmouse.navigation import Navigator, view
 from fieldmouse_host.boards.build import build_firmware
 from fieldmouse_sim.copies import own_copies
@@ -108,13 +109,15 @@ def navigating_steps(firmware: Path, lcs: Classifiers, episodes: int = 0) -> lis
 
 
 def worst_classifier_step(firmware: Path, credit: str) -> int:
-    """The most over pools in which all or most of 512 rules match, and breeding is always due."""
+    """The most over pools in which all or most of 512 rules match, breeding is always due, and
+    culling looks at as many rules as it may."""
     random, worst = np.random.default_rng(0), 0
     for offered, matching in ((1, 512), (8, 512), (63, 512), (8, 384)):
         lcs = Classifiers(16, 64, 512, credit=credit, discover_every=1, repair=0.01, explore=0.5)
         for i, care in enumerate(random.choice(1 << 16, 512, replace=False).tolist()):
             worth, error = random.integers(ONE, 9 * ONE, 2).tolist()
             lcs.add(ternary(care, 0 if i < matching else care, 16), i % offered, worth, error)
+        lcs.buffers[0][MEAN_VOTE_Q6] = 1 << 28
         worst = max(worst, *classifier_steps(firmware, lcs, [(0, ONE)] * 14))
     return worst
 
