@@ -42,12 +42,14 @@ class Radio(Line):
         return replies
 
 
-def play_on(radio, seconds, real_time, each_second):
+def play_on(radio, seconds, real_time, each_second, audience=()):
     league = replace(LEAGUE, half_s=seconds / 2)
     match, record = Match(league, (None, "fixed"), 0), matchplay.Record()
     with Caller([radio], KEY, LAYOUTS) as caller:
         radio.squad = Squad(caller, range(3), "soccer", pitch_words(league), motors=True)
-        matchplay.play(match, record, radio.squad, real_time, lambda: each_second(match))
+        matchplay.play(
+            match, record, radio.squad, real_time, lambda: each_second(match), audience=audience
+        )
     return record
 
 
@@ -92,6 +94,20 @@ def test_in_real_time_play_goes_on_and_a_silent_robots_body_stops():
     assert radio.squad.health(2).answered < 0.2
 
 
+def test_a_robot_that_waits_for_its_turn_has_missed_no_report():
+    record = play_on(Radio("hc12://loop://"), 0.5, True, print)
+    assert record.missed_reports < record.frames / 2
+
+
+def test_a_keeper_shows_no_values_from_the_doctors_benchmark():
+    radio, moments = Radio(), []
+    for number in range(9):
+        radio.robots[0].robot.exercise(number)
+    play_on(radio, 0.5, False, print, [moments.append])
+    assert any(radio.squad.health(0).gauges.values())
+    assert (moments[-1].robots[0].values, moments[-1].robots[0].battery_mv) == ((), 8000)
+
+
 def test_robots_replies_played_back_to_a_new_host_count_for_nothing(monkeypatch):
     monkeypatch.setattr(relay, "GIVE_UP_S", 0.3)
     radio = Radio()
@@ -107,7 +123,7 @@ class Clock:
     def __init__(self):
         self.now = 0.0
 
-    def monotonic(self):
+    def perf_counter(self):
         return self.now
 
 
@@ -173,3 +189,22 @@ def test_rts_is_never_on_without_dtr_which_would_reset_an_esp32(system, monkeypa
     assert seen[-1] == (True, True)  # DTR alone would hold it in its bootloader at a reboot
     line.close()
     assert (False, True) not in seen
+
+
+def test_two_robots_with_one_id_are_reported_once_and_an_echo_is_not(capsys):
+    radio = Radio()
+    caller = Caller([radio], KEY)
+
+    def complaints():
+        caller.call(radio, 127)
+        caller.flush(radio)
+        radio.replies *= 2
+        assert [message.number for message in caller.receive()] == [0, 1, 2]
+        return capsys.readouterr().err
+
+    assert complaints() == ""
+    radio.robots[1] = Bench(1)  # a reboot
+    assert complaints() == ""
+    radio.robots["twin"] = Bench(1)
+    assert complaints() == "Two robots have id 1. Flash one with another --id.\n"
+    assert complaints() == ""
