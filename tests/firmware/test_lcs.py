@@ -13,6 +13,7 @@ from fieldmouse import ONE
 from fieldmouse.fwnn import FuzzyQ
 from fieldmouse.lcs import CREDITS, Classifiers, discovery, pool, sharing
 from fieldmouse.modelfile import ModelError
+from fieldmouse_host.merging import merge_pools
 from fieldmouse_sim.floats import as_rules
 from fieldmouse_sim.puzzles import Maze, multiplexer, trials_to_master
 
@@ -118,6 +119,14 @@ def test_a_rule_that_pays_is_offered_and_another_learner_adopts_it():
     assert taker.best(0b1111) == 1
 
 
+def test_a_merged_pool_matches_rules_beyond_the_end_of_those_it_came_from():
+    pools = [Classifiers(1, 3), Classifiers(1, 3)]
+    pools[0].add("0", 1, ONE)
+    pools[1].add("1", 2, ONE)
+    merged = merge_pools(pools, np.array([1, 1]), None)
+    assert [merged.best(0), merged.best(1)] == [1, 2]
+
+
 def test_a_rule_takes_32_bytes():
     small, large = (sum(part.nbytes for part in Classifiers(30, 64, n).buffers) for n in (100, 200))
     assert large - small == 100 * 32
@@ -191,5 +200,5 @@ print(bytes_allocated(Classifiers(30, 3, 40, credit={credit!r}, gamma=1, repair=
 
 
 @both_credits
-def test_a_step_with_512_rules_never_passes_200_000_instructions(firmware, credit):
-    assert worst_classifier_step(firmware, credit) <= 200_000
+def test_a_step_with_512_rules_never_passes_170_000_instructions(firmware, credit):
+    assert worst_classifier_step(firmware, credit) <= 170_000
