@@ -20,12 +20,8 @@ lint: .venv/test-tools
 	for port in $(PORTS); do $(BIN)/pyright --project firmware/typecheck/$$port.json || exit; done
 	$(BIN)/lint-imports
 
-bench: .venv/installed arm
-	$(BIN)/python tools/bench_board.py
-	$(BIN)/python tools/bench_footprint.py
-	$(BIN)/python tools/hostile.py
-	$(BIN)/python tools/bench_soccer.py
-	$(BIN)/python tools/bench_navigation.py baselines puzzles
+bench: .venv/bench-tools arm
+	@$(BIN)/python tools/bench_speed.py
 
 arm: .venv/arm/usr/bin/micropython
 
@@ -43,6 +39,10 @@ chromium:
 	$(PIP) --editable ".[test]"
 	for port in $(PORTS); do $(PIP) --upgrade --target .venv/stubs/$$port micropython-$$port-stubs || exit; done
 	touch $@
+
+.venv/bench-tools: .venv/installed
+	@$(PIP) --editable ".[bench]"
+	@touch $@
 
 .venv/arm/usr/bin/micropython: | .venv/pyvenv.cfg
 	$(BIN)/python tools/setup_arm.py .venv/arm

@@ -21,14 +21,14 @@ from fieldmouse_sim.navigation.world import ARRIVAL_M, RAYS, SECONDS_PER_METRE
 BEAMS = view.SONARS * RAYS
 
 
-def describe(layout: Map) -> dict[str, Any]:
+def describe(layout: Map, beams: int) -> dict[str, Any]:
     width, height = layout.size
     walls = [[0, 0], [width, 0], [width, height], [0, height], [0, 0]]
     lidar = {
         "name": "lidar2d",
-        "number": BEAMS,
-        "angle_range": math.tau * (1 - 1 / BEAMS),
-        "offset": [0, 0, math.pi / BEAMS],  # so that one beam points straight ahead
+        "number": beams,
+        "angle_range": math.tau * (1 - 1 / beams),
+        "offset": [0, 0, math.pi / beams],  # so that one beam points straight ahead
         "range_max": 2.15,
         "noise": True,
         "std": 0.01,
@@ -75,13 +75,17 @@ def command(navigator: Navigator, robot: Any, goal: np.ndarray) -> np.ndarray:
     return np.array([[(left + right) / 2000], [(right - left) / TRACK_MM]])
 
 
-def cross(lcs: Classifiers, layout: Map) -> list[str]:
+def make_world(layout: Map, beams: int = BEAMS) -> Any:
     with tempfile.TemporaryDirectory() as folder:
         world = Path(folder, "world.yaml")
-        world.write_text(json.dumps(describe(layout)))
-        env: Any = irsim.make(
+        world.write_text(json.dumps(describe(layout, beams)))
+        return irsim.make(
             str(world), display=False, disable_all_plot=True, log_level="ERROR", seed=0
         )
+
+
+def cross(lcs: Classifiers, layout: Map) -> list[str]:
+    env = make_world(layout)
     robots = env.robot_list
     crew = [Navigator(lcs, learning=False) for _ in robots]
     endings = ["out of time"] * len(robots)

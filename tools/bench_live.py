@@ -17,7 +17,6 @@ from msgspec.structs import replace
 from fieldmouse_host.live.page import LivePage
 from fieldmouse_host.logs.moment import Moment, Setup, encode
 from fieldmouse_host.logs.reader import LogReader
-from fieldmouse_host.logs.recording import Recording
 from fieldmouse_host.logs.writer import FLUSH_S, LogFile, MatchLog
 
 HZ = 60
@@ -79,12 +78,6 @@ def an_hour(setup: Setup, moments: list[Moment], path: Path) -> None:
                 resident.append(f"{resident_mb():.1f}")
     print(f"Memory every ten minutes: {', '.join(resident)} MB")
     print(f"An hour's log: {path.stat().st_size / 1e6:.0f} MB")
-    cpu_s, before_mb = time.process_time(), resident_mb()
-    recording = Recording(LogReader(path))
-    print(
-        f"Opening its {len(recording.times)} frames: {time.process_time() - cpu_s:.1f} s of CPU, "
-        f"{resident_mb() - before_mb:.0f} MB"
-    )
 
 
 if __name__ == "__main__":

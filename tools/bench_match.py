@@ -1,12 +1,11 @@
-"""Whole matches through pixels and emulated robots: the score, the latency, and the memory.
+"""Whole matches through pixels and emulated robots: the score, and the memory.
 
-    python tools/bench_match.py team.fm [score] [latency] [memory]
+    python tools/bench_match.py team.fm [score] [memory]
 
-Linux only. The first takes about five minutes, the second three, and the third half an hour.
+Linux only. The first takes about five minutes, and the second half an hour.
 """
 
 import json
-import os
 import subprocess
 import sys
 import tempfile
@@ -17,7 +16,6 @@ from dataclasses import replace
 from pathlib import Path
 from unittest.mock import patch
 
-import numpy as np
 import serial
 
 from fieldmouse.fwnn import FuzzyQ
@@ -35,7 +33,6 @@ from fieldmouse_host.live.page import LivePage
 from fieldmouse_host.logs.moment import Moment, Setup
 from fieldmouse_host.logs.writer import MatchLog
 from fieldmouse_host.sighting import Sighting
-from fieldmouse_host.vision.detector import Detector
 from fieldmouse_sim.copies import own_copies
 from fieldmouse_sim.soccer.briefing import pitch_words
 from fieldmouse_sim.soccer.leagues import LEAGUES
@@ -64,11 +61,11 @@ def score(model: Path, folder: Path) -> None:
 
 
 def _paced(sightings: Iterator[Sighting]) -> Iterator[Sighting]:
-    due = time.monotonic()
+    due = time.perf_counter()
     for sighting in sightings:
         yield sighting
-        due = max(due + PERIOD_S, time.monotonic())
-        time.sleep(max(0, due - time.monotonic()))
+        due = max(due + PERIOD_S, time.perf_counter())
+        time.sleep(max(0, due - time.perf_counter()))
 
 
 def _play(
@@ -77,8 +74,8 @@ def _play(
     minutes: float,
     live: bool,
     watch: Callable[[Moment, WatchedPitch], None],
-) -> None:
-    """Five a side, with the log being written and the page being watched."""
+) -> str:
+    """Five a side, with the log being written and the page being watched. Returns the score."""
     league = replace(LEAGUES["mirosot"], half_s=30 * minutes)
     setup, match = Setup(league, model.name, "fixed"), Match(league, (None, None), SEED)
     table = SimulatedTable(match, "fixed", SEED)
@@ -97,44 +94,27 @@ def _play(
         audience = (log.write, page.publish, lambda moment: watch(moment, pitch))
         authority = Authority(pitch, Referee(pitch))
         matchplay.play(match, matchplay.Record(), squad, authority=authority, audience=audience)
-    print(f"The referee has {authority.goals}, and the simulator {table.goals}.")
+    return f"The referee has {authority.goals}, and the simulator {table.goals}."
 
 
-def latency(model: Path, folder: Path) -> None:
-    """From a frame's being handed to the detector to the first serial write that carries it.
-
-    By the clock, and by the CPU time of all the host's threads, which other programs do not swell.
-    """
-    cpu_at_arrival: dict[float, float] = {}
-    writes: list[tuple[float, float]] = []
-    spans_s: list[tuple[float, float]] = []
-    detect, write = Detector.detect, serial.Serial.write
-
-    def timed_detect(detector: Detector, frame: np.ndarray, now: float, arrived: float) -> Sighting:
-        cpu_at_arrival[arrived] = time.process_time()
-        return detect(detector, frame, now, arrived)
+def latencies_s(model: Path, folder: Path, minutes: float) -> list[float]:
+    """From each frame's being handed to the detector to the first serial write that carries it."""
+    writes: list[float] = []
+    spans_s: list[float] = []
+    write = serial.Serial.write
 
     def timed_write(port: serial.Serial, data: bytes) -> int | None:
-        writes.append((time.monotonic(), time.process_time()))
+        writes.append(time.perf_counter())
         return write(port, data)
 
     def watch(moment: Moment, pitch: WatchedPitch) -> None:
         if pitch.arrived and moment.clock > 1:
-            clock, cpu = writes[0]
-            spans_s.append((clock - pitch.arrived, cpu - cpu_at_arrival[pitch.arrived]))
+            spans_s.append(writes[0] - pitch.arrived)
         writes.clear()
 
-    with (
-        patch.object(Detector, "detect", timed_detect),
-        patch.object(serial.Serial, "write", timed_write),
-    ):
-        _play(model, folder, 2, True, watch)
-    print(
-        f"Frame to serial write, over {len(spans_s)} frames, at a load of {os.getloadavg()[0]:.1f}:"
-    )
-    for name, spans in zip(("clock", "CPU"), np.transpose(spans_s), strict=True):
-        median, p99, most = 1000 * np.percentile(spans, (50, 99, 100))
-        print(f"  {name}: median {median:.2f} ms, 99th percentile {p99:.2f} ms, most {most:.1f} ms")
+    with patch.object(serial.Serial, "write", timed_write):
+        _play(model, folder, minutes, True, watch)
+    return spans_s
 
 
 def memory(model: Path, folder: Path) -> None:
@@ -146,13 +126,13 @@ def memory(model: Path, folder: Path) -> None:
             status = Path("/proc/self/status").read_text().splitlines()
             sizes[minute] = [line for line in status if line.startswith(("VmRSS", "RssAnon"))]
 
-    _play(model, folder, 60, False, watch)
+    print(_play(model, folder, 60, False, watch))
     for minute in (1, 5, *range(10, 61, 10)):
         print(f"After {minute} simulated minutes:", *sizes[minute])
 
 
 if __name__ == "__main__":
-    benchmarks = {bench.__name__: bench for bench in (score, latency, memory)}
+    benchmarks = {bench.__name__: bench for bench in (score, memory)}
     for name in sys.argv[2:] or benchmarks:
         with tempfile.TemporaryDirectory() as scratch:
             benchmarks[name](Path(sys.argv[1]), Path(scratch))

@@ -1,7 +1,5 @@
-"""The figures of docs/vision.md. Name the tables, accuracy or speed, or none for both."""
+"""The figures of docs/vision.md."""
 
-import sys
-import time
 from collections.abc import Callable
 from itertools import cycle
 
@@ -68,30 +66,6 @@ def accuracy() -> None:
     print("VSSS, 640x480:", scored("vsss"))
 
 
-def speed() -> None:
-    """By CPU time on one thread, with ten robots."""
-    for size in ((640, 480), (1280, 720)):
-        rendering, detecting = [], []
-        for seed in SEEDS[:10]:
-            renderer = Renderer(size=size, seed=seed)
-            detector, dice = Detector(renderer.calibration), np.random.default_rng([seed, 1])
-            for _ in range(200):
-                bodies = scene(renderer.calibration.league, dice)
-                started = time.process_time()
-                frame = renderer.render(*bodies)
-                rendered = time.process_time()
-                detector.detect(frame, 0, 0)
-                detecting.append(time.process_time() - rendered)
-                rendering.append(rendered - started)
-        print(
-            f"{size[0]}x{size[1]}: {1 / np.mean(detecting):.0f} frames a second, 99% within "
-            f"{1000 * np.percentile(detecting, 99):.1f} ms; "
-            f"{1000 * np.mean(rendering):.1f} ms to render"
-        )
-
-
 if __name__ == "__main__":
     cv2.setNumThreads(1)
-    tables = {"accuracy": accuracy, "speed": speed}
-    for name in sys.argv[1:] or tables:
-        tables[name]()
+    accuracy()

@@ -1,0 +1,125 @@
+"""Both learners through their Python calls, a step at a time."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from importlib import import_module
+from importlib.metadata import version
+
+import numpy as np
+
+from fieldmouse import ONE
+from fieldmouse.fwnn import FuzzyQ
+from fieldmouse.lcs import Classifiers
+from fieldmouse_sim.floats import as_network
+from fieldmouse_sim.puzzles import multiplexer
+from fieldmouse_sim.reference.fwnn import Learner
+
+from .rows import SEED, Row, cpu_s, race, rounded
+
+TITLE = "The learners on the desktop"
+STEPS = 20_000
+TESTS = 2000
+
+
+def _fuzzy_step_s(terms: int, states: np.ndarray) -> float:
+    net, lists = FuzzyQ(7, terms, 5, tune_rate=0.0002, seed=SEED), states.tolist()
+    net.step(lists[0], 0)
+    return cpu_s(lambda: [net.step(state, state[0]) for state in lists]) / len(lists)
+
+
+def _reference_step_s(states: np.ndarray) -> float:
+    net = as_network(FuzzyQ(7, 3, 5))
+    learner = Learner(net, 0.9, 0.1, 0.8, 4, 0.0002, 0.5)
+
+    def run() -> None:
+        for state in states / ONE:
+            seen = net.activate(state)
+            choice = net.best_choice(seen, by_rule=False)
+            if learner.history:
+                learner.learn(state[0], (seen, choice))
+            learner.remember(seen, choice)
+
+    return cpu_s(run) / len(states)
+
+
+def _fuzzy() -> Row:
+    states = np.random.default_rng(SEED).integers(0, ONE, (STEPS, 7))
+    step_s, larger_s = _fuzzy_step_s(3, states), _fuzzy_step_s(4, states)
+    reference_s = _reference_step_s(states[:500])
+    return Row(
+        "`FuzzyQ.step`, 7×3×5",
+        f"{rounded(1 / step_s)} steps a second",
+        f"7.5 times the rules: {larger_s / step_s:.1f} times as long",
+        f"{rounded(reference_s / step_s)} times the dense numpy reference",
+    )
+
+
+@dataclass(frozen=True)
+class Multiplexer:
+    """Both learners explore on the same messages, and are then tested on the next few."""
+
+    address_bits: int
+    trials: int
+
+    @property
+    def bits(self) -> int:
+        return self.address_bits + (1 << self.address_bits)
+
+    def cases(self) -> tuple[list[int], list[int]]:
+        random = np.random.default_rng(SEED)
+        messages = random.integers(0, 1 << self.bits, self.trials + TESTS).tolist()
+        return messages, [multiplexer(message, self.address_bits) for message in messages]
+
+    def ours(self, rules: int) -> tuple[float, float]:
+        """Trials a second, and the share of tests that it then gets right."""
+        lcs = Classifiers(self.bits, 2, rules, explore_final=1, seed=SEED)
+        cases = list(zip(*self.cases(), strict=True))
+        lessons, tests = cases[:-TESTS], cases[-TESTS:]
+        seconds = cpu_s(lambda: [lcs.end(ONE * (lcs.step(m, 0) == right)) for m, right in lessons])
+        return self.trials / seconds, sum(lcs.best(m) == right for m, right in tests) / TESTS
+
+    def theirs(self, rules: int) -> tuple[float, float]:
+        """With both kinds of subsumption, and by `fit`, which is a whole trial in one call."""
+        xcs = import_module("xcsf").XCS(
+            x_dim=self.bits,
+            y_dim=1,
+            n_actions=2,
+            omp_num_threads=1,
+            random_state=SEED,
+            pop_init=False,
+            pop_size=rules,
+            beta=0.2,
+            set_subsumption=True,
+            theta_sub=20,
+            ea={"select_type": "tournament", "theta_ea": 25, "subsumption": True},
+            condition={"type": "ternary", "args": {"bits": 1, "p_dontcare": 0.55}},
+            action={"type": "integer"},
+            prediction={"type": "constant"},
+        )
+        messages, answers = self.cases()
+        states = (np.array(messages)[:, None] >> np.arange(self.bits) & 1).astype(float)
+        actions = np.random.default_rng([SEED, 1]).integers(0, 2, self.trials).tolist()
+        lessons = list(zip(states, actions, answers, strict=False))
+        seconds = cpu_s(lambda: [xcs.fit(s, a, float(a == right)) for s, a, right in lessons])
+        chosen = xcs.predict(states[-TESTS:]).argmax(axis=1)
+        return self.trials / seconds, float(np.mean(chosen == answers[-TESTS:]))
+
+    def row(self, rules: int, more_rules: int) -> Row:
+        (rate, right), (peer_rate, peer_right) = self.ours(rules), self.theirs(rules)
+        return race(
+            f"`Classifiers`, {self.bits}-multiplexer, {rules:,} rules, {self.trials:,} trials: "
+            f"{right:.1%} right",
+            "trials",
+            rate,
+            f"xcsf {version('xcsf')} ({peer_right:.1%} right)",
+            peer_rate,
+            5,
+            f"{more_rules:,} rules: {rate / self.ours(more_rules)[0]:.1f} times as long",
+        )
+
+
+def rows() -> Iterator[Row]:
+    yield _fuzzy()
+    Multiplexer(2, 1).ours(2)  # loads the compiled code
+    yield Multiplexer(3, 15_000).row(800, 8000)
+    yield Multiplexer(4, 40_000).row(2000, 16_000)

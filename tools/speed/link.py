@@ -1,0 +1,44 @@
+"""What the link costs the host, and how soon a camera's frame is on the wire."""
+
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from bench_match import latencies_s
+from fieldmouse import messages
+from fieldmouse.soccer.robot import LAYOUTS
+from fieldmouse_sim.soccer.training import Plan, untrained
+from scripted import ScriptedHost
+
+from .rows import SEED, Row, cpu_s, rounded
+
+TITLE = "The link"
+FRAMES = 3600
+LIVE_MINUTES = 0.3
+
+
+def _codec_s(frames: int) -> float:
+    """They all arrive at once, as after a stall."""
+    host = ScriptedHost()
+    states = np.random.default_rng(SEED).integers(0, 2, (frames, len(LAYOUTS[messages.WORLD])))
+    return cpu_s(lambda: host.hear(b"".join(host.world(state) for state in states)))
+
+
+def rows() -> Iterator[Row]:
+    _codec_s(1)  # loads the compiled code
+    seconds = _codec_s(FRAMES)
+    yield Row(
+        "A world state packed and tagged, then found, checked and unpacked",
+        f"{rounded(1e6 * seconds / FRAMES)} µs",
+        f"{10 * FRAMES:,} at once: {_codec_s(10 * FRAMES) / seconds:.1f} times as long",
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        untrained(Plan(seed=SEED)).save(model := Path(folder, "team.fm"))
+        spans_s = latencies_s(model, Path(folder), LIVE_MINUTES)
+    median, p99, most = 1000 * np.percentile(spans_s, (50, 99, 100))
+    yield Row(
+        "From a camera's frame to the serial write, in a live match with its log and page",
+        f"Median {median:.1f} ms, 99% within {p99:.1f} ms, most {most:.1f} ms",
+    )
