@@ -6,7 +6,7 @@ import sys
 import typer
 
 from ..errors import UserError
-from . import learning, playing, robots, seeing, watching
+from . import learning, playing, reproducing, robots, seeing, watching
 
 app = typer.Typer(
     help="Reinforcement learning that runs on small robots' microcontrollers.",
@@ -14,7 +14,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for group in (learning, playing, robots, seeing, watching):
+for group in (learning, playing, robots, seeing, watching, reproducing):
     app.add_typer(group.app)
 
 

@@ -120,12 +120,12 @@ def keep_order(edges: np.ndarray, wanted: np.ndarray) -> None:
             low, high = -8 * gap, -gap
         else:
             low, high = edges[j - 2, 1] if j > 1 else 0, edges[j - 1, 1] - gap
-        edges[j, 0] = np.clip(wanted[j, 0], low, high)
+        edges[j, 0] = min(max(wanted[j, 0], low), high)
         if j == last:
             low, high = 1 + gap, 1 + 8 * gap
         else:
             low, high = edges[j + 1, 0] + gap, edges[j + 2, 0] if j + 1 < last else 1
-        edges[j, 1] = np.clip(wanted[j, 1], low, high)
+        edges[j, 1] = min(max(wanted[j, 1], low), high)
 
 
 @dataclass

@@ -1,0 +1,1 @@
+"""`fieldmouse reproduce`: both papers' experiments, and what each part of the methods is worth."""

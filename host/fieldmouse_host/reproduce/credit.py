@@ -1,0 +1,139 @@
+"""Fixed point against float in the classifier system.
+
+Its arithmetic is in predictions and credit, and the float reference has only those. So both
+learners get the same rules, with all that was known of them wiped, and learn what they are worth
+from the same random wandering. Two learners that each went their own way would differ more by luck
+than by anything else.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from statistics import fmean
+from typing import Any
+
+from fieldmouse import ONE
+from fieldmouse.lcs import Classifiers
+from fieldmouse.navigation import Navigator, motion, view
+from fieldmouse.navigation.navigator import COLLISION_Q12
+from fieldmouse_sim.dice import PLAYING, TRAINING, TUNING
+from fieldmouse_sim.floats import as_rules
+from fieldmouse_sim.navigation.episode import Episode
+from fieldmouse_sim.navigation.maps import generate
+from fieldmouse_sim.navigation.training import Plan, untrained
+from fieldmouse_sim.reference import lcs as reference
+
+from .design import Experiment, Reading, Size, Variant
+
+
+class FloatRules:
+    """The reference's accuracy credit, on a copy of a pool's rules, which never change.
+
+    While it learns, the pool does too, and it takes the actions that the pool draws.
+    """
+
+    def __init__(self, lcs: Classifiers) -> None:
+        self.rules, self._settings, self._lcs = as_rules(lcs), lcs.settings(), lcs
+        self._offers: dict[int, dict[int, list[reference.Rule]]] = {}  # by message, then action
+        self._predictions: dict[int, dict[int, float]] = defaultdict(dict)  # the other way round
+        self._acting: list[reference.Rule] = []
+
+    def _predict(self, message: int) -> dict[int, float]:
+        if message not in self._offers:
+            self._offers[message], text = defaultdict(list), f"{message:0{self._lcs.bits}b}"
+            for rule in sorted(self.rules.values(), key=lambda rule: rule.action):
+                if rule.matches(text):
+                    self._offers[message][rule.action].append(rule)
+        for action, rules in self._offers[message].items():
+            if message not in (known := self._predictions[action]):
+                known[message] = reference.prediction(rules, self._settings["tolerance"])
+        return {action: self._predictions[action][message] for action in self._offers[message]}
+
+    def best(self, message: int) -> int:
+        predictions = self._predict(message)
+        return max(predictions, key=predictions.__getitem__)
+
+    def _credit(self, reward: int, future: float) -> None:
+        if self._acting:
+            gamma, rate, tolerance = map(self._settings.__getitem__, ("gamma", "rate", "tolerance"))
+            payoff = reference.target(reward / ONE, gamma, future)
+            reference.reward_accuracy(self._acting, payoff, rate)
+            reference.share_fitness(self._acting, rate, tolerance)
+            self._predictions[self._acting[0].action].clear()
+
+    def step(self, message: int, reward: int) -> int:
+        self._credit(reward, max(self._predict(message).values()))
+        action = self._lcs.step(message, reward)
+        self._acting = self._offers[message][action]
+        return action
+
+    def end(self, reward: int) -> None:
+        self._credit(reward, 0)
+        self._lcs.end(reward)
+        self.abandon()
+
+    def abandon(self) -> None:
+        self._lcs.abandon()
+        self._acting = []
+
+
+def wiped_rules(seed: int, episodes: int) -> Classifiers:
+    """The conditions and actions that a robot makes from nothing, good and bad, set to stay."""
+    plan = Plan(seeded=False, seed=seed)
+    maker, lcs = untrained(plan), untrained(plan)
+    for number in range(episodes):
+        key = (TUNING, seed, number)
+        Episode(generate(1, *key), [Navigator(maker)], *key).run()
+    made = [(rule.condition, rule.action) for rule in as_rules(maker).values()]
+    # With a rule that matches everything none is ever covered, and inaccurate ones do not merge.
+    for condition, action in [("#" * lcs.bits, 0), *made][: lcs.capacity]:
+        lcs.add(condition, action, worth=0, error=ONE // 4)
+    lcs.configure(novelty=0, repair=0)
+    lcs.schedule(1, 1)
+    return lcs
+
+
+def cross(lcs: Classifiers, minds: Sequence[Any], learning: bool, *key: int) -> Episode:
+    """A finished episode in which `minds` choose for navigators of this shape, as `navigate`
+    would have `lcs` do."""
+    episode = Episode(generate(len(minds), *key), None, *key)
+    for seen in episode.views:
+        seen[:] = Navigator(lcs).view
+    going = True
+    while going:
+        episode.sense()
+        for seen, mind in zip(episode.views, minds, strict=True):
+            message, reward = view.perceive(seen), int(seen[view.REWARD_Q12])
+            if seen[view.STATUS] != view.UNDER_WAY:
+                if seen[view.STATUS] == view.COLLIDED:
+                    mind.end(COLLISION_Q12)
+                mind.abandon()
+            elif seen[view.TURNING]:
+                motion.act(seen, int(seen[view.ACTION]))
+            else:
+                motion.act(seen, mind.step(message, reward) if learning else mind.best(message))
+        going = episode.finish_step()
+    return episode
+
+
+def _variant(title: str, floats: bool = False, learns: bool = True) -> Variant:
+    def run(seed: int, size: Size) -> Iterator[Reading]:
+        lcs = wiped_rules(seed, size.episodes)
+        mind = FloatRules(lcs) if floats else lcs
+        for number in range(size.episodes if learns else 0):
+            cross(lcs, [mind], True, TRAINING, seed, number)
+        rooms = (cross(lcs, [mind] * 3, False, PLAYING, seed, n) for n in range(size.rooms))
+        statuses = [trip.status for episode in rooms for trip in episode.trips()]
+        for name in ("arrived", "collided"):
+            yield Reading(name, fmean(status == name for status in statuses))
+
+    return Variant(title, run)
+
+
+CREDIT = Experiment(
+    {
+        "firmware": _variant("The firmware's credit"),
+        "float": _variant("Float instead of fixed point", floats=True),
+        "no_credit": _variant("The same rules, never credited", learns=False),
+    },
+    baseline="firmware",
+)

@@ -1,0 +1,81 @@
+from collections import defaultdict
+
+import numpy as np
+import pytest
+
+from fieldmouse import ONE
+from fieldmouse.fwnn import FuzzyQ
+from fieldmouse_sim.experiments.float_q import FloatQ
+from fieldmouse_sim.experiments.outside import decisions
+from fieldmouse_sim.reference.fwnn import Learner, Network
+from fieldmouse_sim.soccer.evaluation import sharing_team
+from fieldmouse_sim.soccer.leagues import LEAGUES
+from fieldmouse_sim.soccer.match import Match
+from fieldmouse_sim.soccer.training import Plan, untrained
+
+SETTINGS = {"gamma": 0.75, "rate": 0.25, "trace_decay": 0.5, "tune_rate": 1 / 16, "residual": 0.5}
+
+
+def experience(steps, spread=ONE):
+    """States, or None for the end of an episode, and rewards, of which some are over the limit."""
+    random = np.random.default_rng(0)
+    for number in range(1, steps):
+        state = random.integers(-99, spread + 99, 7, np.int32)
+        yield state if number % 17 else None, int(random.integers(-5 * ONE, 5 * ONE))
+
+
+@pytest.mark.parametrize("form", ["lobe", "signed"])
+def test_the_compiled_float_learner_is_the_reference(form):
+    quick = FloatQ(FuzzyQ(7, 3, 5, explore=0.5, **SETTINGS), form, seed=1)
+    net = Network.even(7, 3, 5, signed=form == "signed")
+    slow, first_b = Learner(net, trace_steps=4, **SETTINGS), net.b.copy()
+    for state, reward in experience(80):
+        if state is None:
+            quick.end(reward)
+            slow.learn(reward / ONE, None)
+            continue
+        seen = net.activate(state / ONE)
+        best = net.best_choice(seen, by_rule=False)
+        assert quick.best(state) == best[0]
+        action = quick.step(state, reward)
+        if slow.history:
+            slow.learn(reward / ONE, (seen, best))
+        slow.remember(seen, np.full(len(net.q), action))
+    assert abs(net.b - first_b).max() > 1e-3
+    for name, expected in (("q", net.q.T), ("alpha", net.alpha), ("b", net.b)):
+        np.testing.assert_allclose(quick.model[name], expected, atol=1e-9)
+
+
+def test_with_crisp_terms_it_is_tabular_q_learning():
+    net = FuzzyQ(7, 3, 5, **SETTINGS | {"trace_decay": 0})
+    quick, table, last = FloatQ(net, "crisp", 1, rate_factor=2), defaultdict(lambda: [0] * 5), None
+    for state, reward in experience(300, spread=1500):
+        cell = None
+        if state is None:
+            quick.end(reward)
+        else:
+            cell = sum(3**i * int(level > ONE / 3) for i, level in enumerate(state))
+            action = quick.step(state, reward)
+        if last:
+            target = np.clip(reward / ONE, -4, 4) + (0 if cell is None else 0.75 * max(table[cell]))
+            table[last[0]][last[1]] += 0.5 * (target - table[last[0]][last[1]])
+        last = None if cell is None else (cell, action)
+    assert len(table) > 5
+    np.testing.assert_allclose(quick.model["q"].T, [table[cell] for cell in range(3**7)])
+
+
+@pytest.mark.parametrize("side", [0, 1])
+def test_a_learner_outside_the_match_learns_the_same_bits_as_one_inside(side):
+    def play(outside):
+        net, league = untrained(Plan()), LEAGUES["mirosot"]
+        team = sharing_team(net, league, learning=True)
+        match = Match(league, ("fixed", team) if side else (team, "fixed"), seed=3)
+        if outside:
+            list(decisions(match, side, [net.partner() for _ in team[1:]], learning=True))
+        else:
+            match.run()
+        return match.result(side), [bytes(buffer) for buffer in net.buffers[:3]]
+
+    inside = play(outside=False)
+    assert inside[0].goals_against
+    assert play(outside=True) == inside
