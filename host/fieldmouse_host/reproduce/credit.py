@@ -2,7 +2,7 @@
 
 Its arithmetic is in predictions and credit, and the float reference has only those. So both
 learners get the same rules, with all that was known of them wiped, and learn what they are worth
-from the same random wandering. Two learners that each went their own way would differ more by luck
+from the same steps. Two learners that each went their own way would differ more by luck
 than by anything else.
 """
 
@@ -24,11 +24,14 @@ from fieldmouse_sim.reference import lcs as reference
 
 from .design import Experiment, Reading, Size, Variant
 
+EXPLORING = 0.2
+SIDEWAYS = 8  # an action that is seldom the best
+
 
 class FloatRules:
     """The reference's accuracy credit, on a copy of a pool's rules, which never change.
 
-    While it learns, the pool does too, and it takes the actions that the pool draws.
+    While it learns, the pool does too, and it takes the actions that the pool chooses.
     """
 
     def __init__(self, lcs: Classifiers) -> None:
@@ -85,10 +88,10 @@ def wiped_rules(seed: int, episodes: int) -> Classifiers:
         Episode(generate(1, *key), [Navigator(maker)], *key).run()
     made = [(rule.condition, rule.action) for rule in as_rules(maker).values()]
     # With a rule that matches everything none is ever covered, and inaccurate ones do not merge.
-    for condition, action in [("#" * lcs.bits, 0), *made][: lcs.capacity]:
+    for condition, action in [("#" * lcs.bits, SIDEWAYS), *made][: lcs.capacity]:
         lcs.add(condition, action, worth=0, error=ONE // 4)
     lcs.configure(novelty=0, repair=0)
-    lcs.schedule(1, 1)
+    lcs.schedule(EXPLORING, EXPLORING)
     return lcs
 
 
@@ -119,7 +122,7 @@ def _variant(title: str, floats: bool = False, learns: bool = True) -> Variant:
     def run(seed: int, size: Size) -> Iterator[Reading]:
         lcs = wiped_rules(seed, size.episodes)
         mind = FloatRules(lcs) if floats else lcs
-        for number in range(size.episodes if learns else 0):
+        for number in range(size.episodes // 2 if learns else 0):
             cross(lcs, [mind], True, TRAINING, seed, number)
         rooms = (cross(lcs, [mind] * 3, False, PLAYING, seed, n) for n in range(size.rooms))
         statuses = [trip.status for episode in rooms for trip in episode.trips()]

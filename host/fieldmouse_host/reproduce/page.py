@@ -154,8 +154,8 @@ def _navigation(figures: list[Figure], size: Size) -> str:
         + _comparison(figures, "navigation", "collided", "swing")
         + "<h3>Fixed point against float</h3>"
         "<p>Both get the same unchanging rules, with their worths wiped, and learn them from the "
-        f"same {size.episodes} episodes of random wandering. Then they cross {size.rooms} new rooms."
-        + _comparison(figures, "navigation_credit", "collided")
+        f"same {size.episodes // 2} episodes, in which the firmware steers. Then each steers "
+        f"in {size.rooms} new rooms." + _comparison(figures, "navigation_credit", "collided")
     )
 
 
