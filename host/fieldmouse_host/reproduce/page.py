@@ -14,10 +14,11 @@ from .soccer import SIGNED_FACTOR, STAGE_STEPS, TABULAR_FACTOR
 from .wording import JUDGED_BY, TITLES, change, estimate, number, pick, title, verdict
 
 ORANGE = "#d9730d"
+MINUS = "\N{MINUS SIGN}"
 
 
 def _cell(mean: str, below: str = "") -> str:
-    return f"<td>{mean}<small>{below}</small>".replace("-", "\N{MINUS SIGN}")
+    return f"<td>{mean}<small>{below}</small>".replace("-", MINUS)
 
 
 def _table(heads: Sequence[str], rows: Sequence[str]) -> str:
@@ -42,7 +43,7 @@ def _table_1(figures: list[Figure]) -> str:
         return f"{ours / base:.2f} times (the paper: {theirs:.2f})" if base else "more than"
 
     return _table(["Team", *map(TITLES.__getitem__, measures)], rows) + (
-        "<p>The paper does not give its opponents, match length or definitions, so ratios compare "
+        "<p>The paper's simulator, skills and definitions are not ours, so ratios compare "
         f"best. Over fixed roles, the paper's method has {ratios('box_entries')} the entries, and "
         f"{ratios('action_errors')} the errors."
     )
@@ -159,6 +160,27 @@ def _navigation(figures: list[Figure], size: Size) -> str:
     )
 
 
+def _summary(figures: list[Figure]) -> str:
+    def final(experiment: str, variant: str, measure: str) -> str:
+        return estimate(pick(figures, experiment, measure)[variant])[0]
+
+    def by_floats(experiment: str) -> str:
+        figure = pick(figures, experiment, JUDGED_BY[experiment][1])["float"]
+        mean, interval = change(figure)
+        return f"{mean} ({interval}), {verdict(figure)}".replace("-", MINUS)
+
+    return (
+        "<ul class=summary><li><b>Soccer.</b> A team that learns by the paper's method wins "
+        f"{final('soccer', 'learned', 'won')} of its matches against fixed roles, with the ball in "
+        f"their half for {final('soccer', 'learned', 'opponent_half')} of the time."
+        f"<li><b>Navigation.</b> With seeding {final('navigation', 'seeded', 'arrived')} of robots "
+        f"arrive, and without it {final('navigation', 'unseeded', 'arrived')}."
+        "<li><b>Float instead of fixed point.</b> In goals a match, "
+        f"{by_floats('soccer_parts')}. In points of arrivals, {by_floats('navigation_credit')}."
+        "</ul>"
+    )
+
+
 def write_page(
     path: Path,
     figures: list[Figure],
@@ -168,7 +190,7 @@ def write_page(
     versions: dict[str, str],
 ) -> None:
     first = min(figures[0].seeds)
-    opening = (
+    opening = _summary(figures) + (
         "<p>All in simulation. Under each mean, and around each curve, is its 95% interval over "
         "seeds, by Student's t. A change is taken seed by seed, and is called better or worse only "
         "if its interval leaves out zero."
