@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from fieldmouse import ONE
 from fieldmouse import messages as link
 from fieldmouse.fwnn import FuzzyQ
-from fieldmouse.soccer import REWARDS, Player, scene
+from fieldmouse.soccer import INPUT_SETS, REWARDS, Player, drive, scene
 from fieldmouse.soccer.robot import LAYOUTS
 from support.scenes import arrange
 
@@ -21,8 +21,8 @@ def labelled(net, **label):
     return net
 
 
-def inputs_for(**situation):
-    player = Player(FuzzyQ(7, 3, 5), 1)
+def inputs_for(inputs="paper", **situation):
+    player = Player(labelled(FuzzyQ(7, 3, 5), inputs=inputs), 1)
     arrange(player.scene, **situation)
     player.play()
     return player.net.buffers[3] / ONE
@@ -62,6 +62,16 @@ def test_the_inputs_follow_the_papers_formulas():
     assert inputs_for(ball=ball, velocity=velocity, poses=poses) == pytest.approx(
         expected, abs=0.01
     )
+
+
+def test_the_tactical_inputs_are_as_the_manual_says():
+    # All face the ball, so that effort is distance: ours is 500 mm, and the rival's 250.
+    poses = {1: (300, 100, 1024), 2: (100, 600, 0), 3: (-1000, 600, 0), 7: (550, 600, 0)}
+    astray = math.pi / 2 + math.atan2(600, 800)
+    shot_free = 150 / (80 + 200 / 4)  # the rival is outside the lane
+    expected = [1 / 3, 1400 / 2200, 600 / 900, astray / math.pi, 1 - 2 ** (-500 / 300)]
+    expected += [2 ** (-510 / 260), min(shot_free, 1)]
+    assert inputs_for("tactical", ball=(300, 600), poses=poses) == pytest.approx(expected, abs=0.01)
 
 
 def test_with_everything_on_one_spot_every_input_is_a_half():
@@ -145,14 +155,17 @@ def wire_values(width):
     st.lists(st.tuples(*map(wire_values, LAYOUTS[link.WORLD])), min_size=1, max_size=3),
     st.integers(0, 4),
     st.sampled_from(REWARDS),
+    st.sampled_from(INPUT_SETS),
+    st.sampled_from([(ONE, ONE), (1638, ONE), (ONE, 1638)]),
     st.sampled_from([(1, 20), (4000, 20), (4000, 500), (1200, 68)]),
     st.sampled_from([1, 7, 8191]),
 )
 def test_nothing_that_the_link_can_carry_overflows_or_overspeeds(
-    pitch, worlds, number, reward, body, elapsed
+    pitch, worlds, number, reward, inputs, gains, body, elapsed
 ):
-    net = labelled(CheckedQ(7, 1, 5), reward=reward, period_frames=3)
+    net = labelled(CheckedQ(7, 1, 5), reward=reward, inputs=inputs, method="coach", period_frames=3)
     player = CheckedPlayer(net, number, top_speed_mm_s=body[0], track_mm=body[1])
+    player.buffers[1][drive.GAINS_Q12], player.buffers[1][drive.GAINS_Q12 + 1] = gains
     view = arrange(player.scene)
     for world in worlds:
         for i, word in enumerate((*(pitch or view[scene.PITCH : scene.WORLD]), *world)):

@@ -5,6 +5,7 @@ import pytest
 
 from fieldmouse_sim.soccer import physics
 from fieldmouse_sim.soccer.camera import Optics
+from fieldmouse_sim.soccer.conditions import Conditions
 from fieldmouse_sim.soccer.leagues import BALL, BALL_RADIUS_M, LEAGUES, ROBOT_HALF_M
 from fieldmouse_sim.soccer.match import Match
 
@@ -89,7 +90,7 @@ def test_in_a_match_nothing_leaves_the_pitch_or_passes_through_anything(league):
 
 def test_the_camera_is_late_noisy_and_forgetful_as_told():
     def watch(optics):
-        match = Match(MIROSOT, ("fixed", "fixed"), 0, optics=optics)
+        match = Match(MIROSOT, ("fixed", "fixed"), 0, conditions=Conditions(optics))
         seen, true, missed = [], [], []
         for _ in range(3000):
             match.run(1)

@@ -2,6 +2,7 @@ import pytest
 
 from fieldmouse_sim.soccer import drills
 from fieldmouse_sim.soccer.camera import Optics
+from fieldmouse_sim.soccer.conditions import Conditions
 
 
 @pytest.mark.parametrize(
@@ -32,4 +33,5 @@ def test_the_wrong_skill_mostly_fails_a_drill(monkeypatch, name, wrong_skill):
 
 
 def test_shooting_survives_twice_the_delay():
-    assert sum(drills.shoot(seed, Optics(delay_frames=8)) for seed in range(200)) >= 160
+    late = Conditions(Optics(delay_frames=8))
+    assert sum(drills.shoot(seed, late) for seed in range(200)) >= 160

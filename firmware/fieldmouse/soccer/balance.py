@@ -28,7 +28,7 @@ _NOISE_Q12 = const(246)  # bumps alone make equal wheels seem this far apart
 
 @micropython.viper
 def learn_balance(motion: ptr32, scene: ptr32) -> object:
-    """Compare the turn between the last two frames with the one that the wheels should have made."""
+    """Compare the turn between the last two frames with what the wheels should have made."""
     pose = _POSES + 3 * scene[_NUMBER]
     dx = scene[pose] - motion[_LAST_POSE]
     dy = scene[pose + 1] - motion[_LAST_POSE + 1]

@@ -19,6 +19,7 @@ from .placing import take_place
 from .reward import REWARDS, collect, new_goal, watch
 from .scene import foresee_ball, size_up
 from .skills import SKILLS, perform
+from .tactics import assess
 
 # From scene.py.
 _NUMBER = const(5)
@@ -32,10 +33,19 @@ _PLAYING = const(2)
 _FULL_TIME = const(3)
 _PLACING = const(4)
 
+# From ../fwnn/episode.py.
+_VALUES_Q20 = const(0)
+_BEST_Q20 = const(30)
+
 _LEARNING = const(0)
-_PERIOD_FRAMES = const(1)
-_WAIT_FRAMES = const(2)  # until the next decision
-_PACING_WORDS = const(3)
+PERIOD_FRAMES = const(1)
+WAIT_FRAMES = const(2)  # until the next decision
+INPUT_SET = const(3)
+_KEEPS_GAPS = const(4)
+_GAP_Q12 = const(5)  # by which the last action's value fell short of the best
+_PACING_WORDS = const(6)
+
+INPUT_SETS = ("paper", "tactical")
 
 # What `perceive` finds.
 IDLE = const(0)
@@ -60,19 +70,29 @@ def perceive(player: object, elapsed_frames: int) -> int:
             take_place(motion, buffer, elapsed_frames)
         else:
             stand(motion, buffer)
-        pacing[_WAIT_FRAMES] = 0
+        pacing[WAIT_FRAMES] = 0
         return IDLE
     if pacing[_LEARNING] and elapsed_frames == 1:
         learn_balance(motion, buffer)
     foresee_ball(buffer)
     if view[_NUMBER] == 0:
         return CARRY_ON
-    pacing[_WAIT_FRAMES] = pacing[_WAIT_FRAMES] - elapsed_frames
-    if pacing[_WAIT_FRAMES] > 0:
+    pacing[WAIT_FRAMES] = pacing[WAIT_FRAMES] - elapsed_frames
+    if pacing[WAIT_FRAMES] > 0:
         return CARRY_ON
-    pacing[_WAIT_FRAMES] = pacing[_PERIOD_FRAMES]
+    pacing[WAIT_FRAMES] = pacing[PERIOD_FRAMES]
     size_up(buffer)
     return DECIDE
+
+
+@micropython.viper
+def sense(player: object, state: object) -> object:
+    """Write the inputs that the model was trained with, when `perceive` calls for a decision."""
+    buffer, _, _, pacing = player
+    if ptr32(pacing)[INPUT_SET]:
+        assess(buffer, state)
+    else:
+        measure(buffer, state)
 
 
 @micropython.viper
@@ -90,15 +110,20 @@ def act(player: object, elapsed_frames: int) -> object:
 
 @micropython.viper
 def play(player: object, net: object, elapsed_frames: int) -> object:
-    """A whole frame, with `net` choosing the actions. An episode runs from goal to goal."""
-    buffer, _, tally, pacing = player
+    """A whole frame, with `net` choosing the actions. An episode runs from goal to goal.
+
+    A coached model's values differ by far more than its actions' worth, which Q-learning would
+    take for errors. Charging each action its gap, as in Baird's advantage learning, keeps them.
+    """
+    buffer, _, tally, pacing_words = player
     view = ptr32(buffer)
+    pacing = ptr32(pacing_words)
     found = int(perceive(player, elapsed_frames))
     goal = int(new_goal(tally, buffer))
     if view[_PHASE] == _HALTED or view[_PHASE] == _FULL_TIME or elapsed_frames > _LOST_TRACK_FRAMES:
         forget(net)  # what happens next is not the last action's doing
     elif goal:
-        end(net, collect(tally, buffer, goal))
+        end(net, int(collect(tally, buffer, goal)) - pacing[_GAP_Q12])
     if found != DECIDE:
         learn(net)  # from the last decision, whose own frame had enough to do
     if found == IDLE:
@@ -106,9 +131,13 @@ def play(player: object, net: object, elapsed_frames: int) -> object:
     if view[_NUMBER]:
         watch(tally, buffer)
     if found == DECIDE:
-        measure(buffer, net[3])
-        earned = int(collect(tally, buffer, 0))
-        view[_ACTION] = int(decide(net, earned)) if ptr32(pacing)[_LEARNING] else int(best(net))
+        sense(player, net[3])
+        earned = int(collect(tally, buffer, 0)) - pacing[_GAP_Q12]
+        view[_ACTION] = int(decide(net, earned)) if pacing[_LEARNING] else int(best(net))
+        if pacing[_KEEPS_GAPS]:
+            episode = ptr32(net[4])
+            gap_q20 = episode[_BEST_Q20] - episode[_VALUES_Q20 + view[_ACTION]]  # under 2**28
+            pacing[_GAP_Q12] = gap_q20 >> 8
     act(player, elapsed_frames)
     return None
 
@@ -122,10 +151,17 @@ def read_label(net: FuzzyQ) -> dict[str, object]:
     return label if isinstance(label, dict) and label.get("task") == "soccer" else {}
 
 
+def _labelled(label: dict[str, object], key: str, names: tuple[str, ...]) -> int:
+    name = label.get(key, names[0])
+    if name not in names:
+        raise ValueError(f"the {key} must be one of {', '.join(names)}, not {name!r}")
+    return names.index(name)
+
+
 class Player:
     """Robot `number` of a team, 0 being the keeper. Fill in `scene`, then call `play`.
 
-    It keeps to the reward and the pace of deciding that its model was trained with, which the
+    It keeps to the inputs, reward and pace of deciding that its model was trained with, which the
     model's label gives.
     """
 
@@ -144,10 +180,7 @@ class Player:
                 f"not {net.inputs} and {net.actions}"
             )
         label = read_label(net)
-        rewards = label.get("reward", REWARDS[0])
         period_frames = label.get("period_frames", DEFAULT_PERIOD_FRAMES)
-        if rewards not in REWARDS:
-            raise ValueError(f"the reward must be one of {', '.join(REWARDS)}, not {rewards!r}")
         self.net = net
         self.number = whole_number("number", number, 0, scene.TEAM_POSES - 1)
         self.scene = words(scene.SCENE_WORDS)
@@ -158,9 +191,11 @@ class Player:
         motion[drive.TOP_MM_S] = whole_number("top_speed_mm_s", top_speed_mm_s, 1, 4000)
         motion[drive.TRACK_MM] = whole_number("track_mm", track_mm, 20, 500)
         motion[drive.GAINS_Q12] = motion[drive.GAINS_Q12 + 1] = 4096
-        tally[reward.KIND] = REWARDS.index(rewards)
+        tally[reward.KIND] = _labelled(label, "reward", REWARDS)
+        pacing[INPUT_SET] = _labelled(label, "inputs", INPUT_SETS)
+        pacing[_KEEPS_GAPS] = int(label.get("method") == "coach")
         pacing[_LEARNING] = int(learning)
-        pacing[_PERIOD_FRAMES] = whole_number("period_frames", period_frames, 1, 256)
+        pacing[PERIOD_FRAMES] = whole_number("period_frames", period_frames, 1, 256)
 
     def play(self, elapsed_frames: int = 1) -> None:
         """Leave the action and wheel speeds for this world state in `scene`. Allocates nothing."""

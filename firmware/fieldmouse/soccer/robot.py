@@ -27,6 +27,7 @@ _TOP_MM_S = const(0)
 
 # From player.py.
 _LEARNING = const(0)
+_INPUT_SET = const(3)
 
 # From ../fwnn/episode.py.
 _GRADES = const(27)
@@ -63,7 +64,7 @@ def _reading(episode: ptr32, index: int) -> int:
 class Robot(LinkedRobot):
     """`options` are the Player's."""
 
-    GAUGES = 1 + _ACTIONS + _INPUTS
+    GAUGES = 1 + _ACTIONS + _INPUTS + 1
 
     def __init__(
         self, net: FuzzyQ, session: Session, supervisor: Supervisor, **options: object
@@ -93,4 +94,6 @@ class Robot(LinkedRobot):
         _turn(self._report, self.player.buffers, self.learner.buffers, elapsed_frames)
 
     def _gauge(self, index: int) -> int:
+        if index == _ACTIONS + _INPUTS:
+            return self.player.buffers[3][_INPUT_SET]
         return _reading(self.learner.buffers[4], index)

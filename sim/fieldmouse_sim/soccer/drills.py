@@ -11,10 +11,10 @@ import numpy as np
 from fieldmouse.soccer import scene
 
 from ..records import Record
-from .camera import Optics
+from .conditions import USUAL, Conditions
 from .game import OUTSIDE
 from .leagues import BALL, BALL_RADIUS_M, FRAME_HZ, LEAGUES, TEAM
-from .match import DEFAULT_OPTICS, Match
+from .match import Match
 from .physics import put
 from .referee import PAUSE_FRAMES
 
@@ -26,9 +26,9 @@ GLANCE_FRAMES = 3
 class Drill:
     """An empty pitch, to be given a ball and some robots."""
 
-    def __init__(self, skill: str, seed: int, optics: Optics = DEFAULT_OPTICS) -> None:
+    def __init__(self, skill: str, seed: int, conditions: Conditions = USUAL) -> None:
         self.random = np.random.default_rng(seed)
-        self.match = Match(PITCH, (f"always:{skill}", "always:shoot"), seed, optics=optics)
+        self.match = Match(PITCH, (f"always:{skill}", "always:shoot"), seed, conditions=conditions)
         self.bodies = self.match.game.bodies
         self.bodies["present"][:BALL] = False
         self.ball = self.bodies[BALL]
@@ -73,9 +73,9 @@ class Drill:
         return math.hypot(body.x - self.ball.x, body.y - self.ball.y)
 
 
-def shoot(seed: int, optics: Optics = DEFAULT_OPTICS) -> bool:
+def shoot(seed: int, conditions: Conditions = USUAL) -> bool:
     """Score within 4 s, in an open goal, with a ball that rolls at up to 0.3 m/s."""
-    drill = Drill("shoot", seed, optics)
+    drill = Drill("shoot", seed, conditions)
     drill.place_ball(0.0, 0.7, 0.5)
     drill.add_near_ball(PLAYER, 0.15, 0.7)
     for _ in drill.play(4, *drill.random.uniform(-0.21, 0.21, 2)):

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import TypeAlias
 
 import numpy as np
@@ -15,15 +15,13 @@ from ..dice import PLAYING, first_state
 from ..records import blank
 from . import game
 from .briefing import pitch_words
-from .camera import Optics
+from .conditions import USUAL, Conditions
 from .leagues import BALL, TEAM, League
 from .physics import add_body
 from .strategies import PERIOD_FRAMES, STRATEGIES, TABLES
 
 # A built-in strategy's name, or players in number order. None is whatever is moved from outside.
 Team: TypeAlias = str | Sequence[Player | None] | None
-
-DEFAULT_OPTICS = Optics()
 
 # A built-in strategy's players take their pace from this model's label, and never ask it to choose.
 _BUILT_IN = FuzzyQ(INPUTS, 1, len(SKILLS), trace_steps=1)
@@ -53,7 +51,7 @@ class Match:
         seed: int,
         *,
         stream: int = PLAYING,
-        optics: Optics = DEFAULT_OPTICS,
+        conditions: Conditions = USUAL,
         swapped: bool = False,
     ) -> None:
         self.league = league
@@ -61,14 +59,13 @@ class Match:
         self.game.rules = league.record()
         self.game.referee.swapped = swapped
         self.game.dice[0] = first_state(stream, seed)
-        for name, value in asdict(optics).items():
-            self.game.camera[name] = value
         add_body(self.game.bodies, BALL)
         self.players: dict[int, Player] = {}
         self._pinned: list[object] = []  # keeps alive the buffers that the seats point to
         for side, team in enumerate(teams):
             for number in range(league.robots):
                 self._seat(side * TEAM + number, team)
+        conditions.impose(self.game)
         game.kick_off(self.game)
 
     def _seat(self, index: int, team: Team) -> None:

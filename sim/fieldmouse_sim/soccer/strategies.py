@@ -9,6 +9,7 @@ from fieldmouse.native import object, ptr32
 from fieldmouse.soccer import scene
 from fieldmouse.soccer.inputs import freedom
 from fieldmouse.soccer.skills import CLEAR, DRIBBLE, MARK, SHOOT, SKILLS
+from fieldmouse.soccer.tactics import rank
 
 from ..dice import uniform
 
@@ -65,11 +66,7 @@ def _fixed(view: ptr32, roles: np.ndarray) -> int:
 @compiled
 def _expert(view: ptr32, weights: np.ndarray) -> int:
     """Roles go by who is best placed, and the action by where the ball is and how open the goal."""
-    mine = scene.effort(view, scene.X)
-    rank = 0
-    for number in range(1, scene.TEAM_POSES):
-        if number != view[scene.NUMBER] and (view[scene.SEEN] >> number) & 1:
-            rank += scene.effort(view, scene.POSES + 3 * number) < mine
+    role = rank(view, scene.effort(view, scene.X))
     half_length, ball_x, ball_y = view[scene.HALF_LENGTH], view[scene.BALL_X], view[scene.BALL_Y]
     to_ball = math.atan2(ball_y - view[scene.Y], ball_x - view[scene.X])
     situation = (
@@ -83,7 +80,7 @@ def _expert(view: ptr32, weights: np.ndarray) -> int:
     for action in range(len(SKILLS)):
         total = 0.0
         for i, amount in enumerate(situation):
-            total += weights[rank * len(SKILLS) + action, i] * amount
+            total += weights[role * len(SKILLS) + action, i] * amount
         if total > best:
             choice, best = action, total
     return choice

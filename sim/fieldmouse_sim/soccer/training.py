@@ -1,4 +1,5 @@
-"""Training a team: its robots share one model, and learn with the firmware's own code."""
+"""The paper's training: a team's robots share one model, and teach it with the firmware's own
+Q-learning. coach.py makes a stronger team."""
 
 import copy
 import itertools
@@ -7,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
 
 from fieldmouse.fwnn import FuzzyQ
-from fieldmouse.soccer import REWARDS, SKILLS
+from fieldmouse.soccer import INPUT_SETS, REWARDS, SKILLS
 from fieldmouse.soccer.inputs import INPUTS
 from fieldmouse.soccer.player import DEFAULT_PERIOD_FRAMES, read_label
 
@@ -31,6 +32,7 @@ class Plan:
     league: str = "mirosot"
     against: tuple[str, ...] = ("fixed",)  # in turn
     reward: str = REWARDS[0]
+    inputs: str = INPUT_SETS[0]
     selection: str = "value"
     tune_rate: float = 0.0002
     period_frames: int = DEFAULT_PERIOD_FRAMES
