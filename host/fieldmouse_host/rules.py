@@ -7,14 +7,15 @@ import numpy as np
 
 from fieldmouse import ONE
 from fieldmouse.fwnn import FuzzyQ
-from fieldmouse.soccer import SKILLS
-from fieldmouse.soccer.player import read_label
+from fieldmouse.soccer import SKILLS, Player
+from fieldmouse.soccer.player import INPUT_SET, read_label
 from fieldmouse_sim.floats import as_network
 from fieldmouse_sim.soccer.evaluation import states_met
 
 from .sides import league_of
 
-SOCCER_TERMS = (
+# The words for the three terms of each input, from its low end to its high.
+PAPER_TERMS = (
     ("ball near their goal", "ball in midfield", "ball near our goal"),
     ("rolling at their goal", "still or rolling across", "rolling away from their goal"),
     ("opponent easier to reach than ball", "opponent and ball alike", "ball easier to reach"),
@@ -23,6 +24,16 @@ SOCCER_TERMS = (
     ("I am near their goal", "I am in midfield", "I am near our goal"),
     ("pass more open", "pass and shot alike", "shot more open"),
 )
+TACTICAL_TERMS = (
+    ("I am best placed", "I am second or third", "I am worst placed"),
+    ("ball near our goal", "ball in midfield", "ball near their goal"),
+    ("down the middle", "half wide", "by a side wall"),
+    ("I am behind it", "I am beside it", "I am in front of it"),
+    ("I am on it", "I am near it", "I am far from it"),
+    ("opponent better placed", "level with opponent", "better placed than opponent"),
+    ("shot blocked", "shot half open", "shot open"),
+)
+SOCCER_TERMS = (PAPER_TERMS, TACTICAL_TERMS)  # in the order of INPUT_SETS
 TERM_NAMES = {2: ("low", "high"), 3: ("low", "medium", "high")}
 
 
@@ -37,6 +48,10 @@ class Rule:
         use = "" if self.use is None else f"{self.use:5.1%}  "
         lead = "" if self.lead is None else f" (by {self.lead:.3f})"
         return f"{use}If {', '.join(self.conditions)}: {self.action}{lead}"
+
+
+def input_set(player: Player) -> int:
+    return int(player.buffers[3][INPUT_SET])
 
 
 def numbered_terms(inputs: int, terms: int) -> list[list[str]]:
@@ -54,10 +69,10 @@ def read_rules(net: FuzzyQ, most: int | None) -> list[Rule]:
     network = as_network(net)
     ranked = np.sort(network.q, axis=1)
     leads = ranked[:, -1] - ranked[:, max(net.actions - 2, 0)]
-    if read_label(net) and net.terms == len(SOCCER_TERMS[0]):
+    if read_label(net) and net.terms == len(PAPER_TERMS[0]):
         states = states_met(net, league_of(net)) / ONE
         uses = np.mean([network.activate(state).strengths for state in states], axis=0)
-        names, actions = SOCCER_TERMS, SKILLS
+        names, actions = SOCCER_TERMS[input_set(Player(net, 1))], SKILLS
     else:
         uses = None
         names = numbered_terms(net.inputs, net.terms)

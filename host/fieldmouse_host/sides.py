@@ -17,47 +17,58 @@ from fieldmouse_sim.soccer.strategies import STRATEGIES
 from fieldmouse_sim.soccer.training import Plan
 
 from .errors import UserError
+from .shipped import locate
 
 
-def one_of(what: str, name: str, choices: Collection[str]) -> str:
-    if name not in choices:
+def one_of(what: str, name: object, choices: Collection[str]) -> str:
+    """The choice with this name, whatever its letter case and hyphens."""
+    plain = str(name).lower().replace("-", "")
+    if plain not in choices:
         raise UserError(f"{name!r} is not a {what}. Choose from: {', '.join(choices)}.")
-    return name
+    return plain
 
 
 def read_side(name: str) -> Side:
     """A built-in strategy, or else a model file that can play soccer."""
     if name in STRATEGIES:
         return name
-    if not Path(name).exists():
+    if not locate(name).exists():
         known = ", ".join((*STRATEGIES, *navigation.STRATEGIES))
         raise UserError(f"{name!r} is neither a file nor a strategy ({known}).")
-    net = FuzzyQ.load(name)
+    return _soccer_model(name)
+
+
+def _soccer_model(name: str | Path) -> FuzzyQ:
+    net = FuzzyQ.load(locate(name))
     if scaling.read_label(net.label):
         raise UserError(f"{name} cannot play: it was trained on a Gymnasium task.")
     try:
         Player(net, 0)
-    except ValueError as fault:
+    except (ValueError, TypeError) as fault:
         raise UserError(f"{name} cannot play: {fault}.") from None
     return net
 
 
-def _holds_classifiers(path: Path) -> bool:
-    with path.open("rb") as file:
-        return Reader(file, path).kind == Classifiers.KIND
+def _holds_classifiers(name: str | Path) -> bool:
+    with locate(name).open("rb") as file:
+        return Reader(file, name).kind == Classifiers.KIND
 
 
-def read_model(path: Path) -> FuzzyQ | Classifiers:
-    return Classifiers.load(path) if _holds_classifiers(path) else FuzzyQ.load(path)
+def read_model(name: str | Path) -> FuzzyQ | Classifiers:
+    return (Classifiers if _holds_classifiers(name) else FuzzyQ).load(locate(name))
 
 
 def read_pilot(name: str) -> navigation.Pilot | None:
     """A navigation strategy or model, or None if the name is not one."""
     if name in navigation.STRATEGIES:
         return name
-    if name in STRATEGIES or not Path(name).exists() or not _holds_classifiers(Path(name)):
+    if name in STRATEGIES or not locate(name).exists() or not _holds_classifiers(name):
         return None
-    model = Classifiers.load(name)
+    return _navigation_model(name)
+
+
+def _navigation_model(name: str | Path) -> Classifiers:
+    model = Classifiers.load(locate(name))
     try:
         Navigator(model)
     except ValueError as fault:
@@ -67,9 +78,9 @@ def read_pilot(name: str) -> navigation.Pilot | None:
 
 def read_gym_model(name: str) -> FuzzyQ | None:
     """A model of a Gymnasium task, or None if the name is not one."""
-    if name in (*STRATEGIES, *navigation.STRATEGIES) or not Path(name).exists():
+    if name in (*STRATEGIES, *navigation.STRATEGIES) or not locate(name).exists():
         return None
-    model = read_model(Path(name))
+    model = read_model(name)
     return model if isinstance(model, FuzzyQ) and scaling.read_label(model.label) else None
 
 
@@ -78,8 +89,8 @@ def read_model_for(task: str, path: Path) -> bytes:
     own = "navigation" if _holds_classifiers(path) else "soccer"
     if own != task:
         raise UserError(f"{path} is not a {task} model.")
-    (read_side if task == "soccer" else read_pilot)(str(path.resolve()))
-    return path.read_bytes()
+    (_soccer_model if task == "soccer" else _navigation_model)(path)
+    return locate(path).read_bytes()
 
 
 def league_name(*sides: Side, named: str | None = None) -> str:

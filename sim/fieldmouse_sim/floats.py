@@ -1,4 +1,4 @@
-"""A fixed-point model read as floats, to be looked at or checked against the reference."""
+"""A fixed-point model as floats: to be looked at, checked against the reference, or coached."""
 
 import numpy as np
 
@@ -21,6 +21,11 @@ def as_network(net: FuzzyQ) -> Network:
     places = np.clip(2 * np.arange(net.terms)[:, None] + (-1, 2), 0, 2 * net.terms - 1)
     network.set_edges(knots.reshape(net.inputs, -1)[:, places] / 2**28)
     return network
+
+
+def set_values(net: FuzzyQ, values: np.ndarray) -> None:
+    """Fill in the table from floats, rules by actions."""
+    net.buffers[2][:-1] = np.clip(np.rint(values.T.ravel() * 2**22), -(2**29), 2**29 - 1)
 
 
 def ternary(care: int, value: int, bits: int) -> str:

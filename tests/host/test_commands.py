@@ -22,14 +22,19 @@ def test_evaluate_gives_every_statistic_and_leaves_the_model_alone(model):
     assert score["wins"] + score["draws"] + score["losses"] == score["matches"] == 4
     assert score["goals_for"] > score["goals_against"] >= 0
     assert score["box_entries"] > 1
+    low, high = score["intervals"]["goal_difference"]
+    assert low < score["goals_for"] - score["goals_against"] < high
     assert all(0 < score[name] < 1 for name in ("possession", "opponent_half", "action_errors"))
     assert score == facts("evaluate", model, "--against", "random", "--matches", 4, "--seed", 7)
     assert model.read_bytes() == before
 
 
-def test_interrupted_training_carries_on_to_the_same_bits(tmp_path):
+@pytest.mark.parametrize(
+    "options", ["--method q --matches 20", "--league vsss --matches 50 --against self"]
+)
+def test_interrupted_training_carries_on_to_the_same_bits(tmp_path, options):
     def train(name):
-        return ["train", "soccer", "-o", str(tmp_path / name), "--matches", "20", "--seed", "3"]
+        return ["train", "soccer", "-o", str(tmp_path / name), *options.split(), "--seed", "3"]
 
     first_try = subprocess.Popen([COMMAND, *train("cut.fm")], stderr=subprocess.PIPE, text=True)
     while not (tmp_path / "cut.fm.partial").exists():
@@ -38,7 +43,7 @@ def test_interrupted_training_carries_on_to_the_same_bits(tmp_path):
     first_try.send_signal(signal.SIGINT)
     assert "The same command carries on" in first_try.communicate()[1]
     assert not (tmp_path / "cut.fm").exists()
-    assert "other options" in complaint(*train("cut.fm"), "--reward", "goals")
+    assert "other options" in complaint(*train("cut.fm"), "--reward", "progress")
 
     assert facts(*train("cut.fm"))["steps"] == facts(*train("whole.fm"))["steps"]
     assert (tmp_path / "cut.fm").read_bytes() == (tmp_path / "whole.fm").read_bytes()
@@ -90,6 +95,9 @@ def test_any_models_rules_say_what_it_learned(tmp_path):
         ("rules missing.fm", "No such file"),
         ("train soccer -o x.fm --reward points", "paper, progress, goals"),
         ("train soccer -o x.fm --tune-rate nan", "from 0 to 1"),
+        ("train soccer -o x.fm --method coach --selection rule", "only for --method q"),
+        ("train soccer -o x.fm --method q --against self", "is not a strategy"),
+        ("evaluate shipped:best", "mirosot, vsss, navigation"),
         ("train soccer -o .", "is a folder"),
         ("match fixed --robots arm://", "has no model"),
         ("match --robots serial://./no-such-port", "no-such-port"),

@@ -52,12 +52,13 @@ def test_a_rule_is_worded_from_its_index():
 
 def test_a_linked_robots_gauges_give_its_values_and_rules():
     places_q11 = [4096, 2048 + 900, 0, 100, 0, 0, 4000]
-    gauges = dict(enumerate([256, -64, 0, 0, 128, *places_q11]))
+    gauges = dict(enumerate([256, -64, 0, 0, 128, *places_q11, 0]))
     first = 2 + 3 * 1 + 3**6 * 2
     assert reported_thoughts(gauges) == (
         (1, -0.25, 0, 0, 0.5),
         (rule_in_words(first), rule_in_words(first + 3)),
     )
+    assert reported_thoughts(gauges | {12: 1})[1][0].startswith("If I am worst placed, ball in mid")
     assert reported_thoughts({0: 256}) == reported_thoughts(dict.fromkeys(gauges, 0)) == ((), ())
 
 
@@ -66,7 +67,7 @@ def test_a_linked_robots_gauges_tell_what_it_is_thinking(model, learning):
     bench, host = Bench(2, net=FuzzyQ.load(model), learning=learning), ScriptedHost()
     ((_, challenge),) = host.hear(bench.hear(host.hello()))
     bench.hear(host.join(challenge[:2]) + host.say(messages.ARM, PITCH))
-    reports = host.hear(bench.hear(b"".join(host.world(WORLD) for _ in range(13))))
+    reports = host.hear(bench.hear(b"".join(host.world(WORLD) for _ in range(14))))
     values, rules = reported_thoughts({f[4] - 1: f[5] for _, f in reports if f[4]})
     own_values, own_rules = thoughts(bench.robot.player)
     assert values == pytest.approx(own_values, abs=0.005)

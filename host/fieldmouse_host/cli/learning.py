@@ -19,6 +19,7 @@ from .options import (
     MapFile,
     Output,
     Report,
+    Reward,
     Seed,
     TrainingMatches,
     given,
@@ -44,25 +45,37 @@ def demo(
     folder: Annotated[Path, Option(help="Where the model and the report go.")] = Path(),
     league: League = None,
     matches: TrainingMatches = None,
+    reward: Reward = None,
     seed: Seed = 0,
     as_json: Json = False,
 ) -> None:
-    """Train a team from nothing, judge it, and write a report with a replay."""
+    """Q-learn a team from nothing, judge it, and write a report with a replay."""
     from ..commands.demo import demo
 
-    demo(folder, as_json, league=league, matches=matches, seed=seed)
+    demo(folder, as_json, league=league, matches=matches, reward=reward, seed=seed)
 
 
 @train.command()
 def soccer(
     output: Output,
+    method: Annotated[
+        str | None,
+        Option(
+            help="coach (the default) makes the strongest team. q is the paper's Q-learning, "
+            "which --selection and --tune-rate also choose."
+        ),
+    ] = None,
     league: League = None,
     matches: TrainingMatches = None,
     against: Annotated[
         list[str] | None,
-        Option(help="A strategy; repeat to play several in turn. By default fixed."),
+        Option(help="A strategy, or self for the coach; repeat to play several in turn."),
     ] = None,
-    reward: Annotated[str | None, Option(help="paper (the default), progress or goals.")] = None,
+    reward: Reward = None,
+    inputs: Annotated[str | None, Option(help="tactical, or paper: the default for q.")] = None,
+    error_cost: Annotated[
+        float | None, Option(help="What the coach charges for a failed action, in goals.")
+    ] = None,
     selection: Annotated[
         str | None, Option(help="value (the default), or rule as in the paper.")
     ] = None,
@@ -75,18 +88,21 @@ def soccer(
     as_json: Json = False,
 ) -> None:
     """Train a soccer team. If it is interrupted, the same command carries on."""
-    from ..commands.train import make_plan, train_soccer
+    from ..commands.train import train_soccer
 
-    plan = make_plan(
+    method = method or ("coach" if selection is None and tune_rate is None else "q")
+    train_soccer(
+        *(method, output, freeze, force, as_json),
         league=league,
         matches=matches,
-        against=against and tuple(against),
+        against=against,
         reward=reward,
+        inputs=inputs,
+        error_cost=error_cost,
         selection=selection,
         tune_rate=tune_rate,
         seed=seed,
     )
-    train_soccer(plan, output, freeze, force, as_json)
 
 
 @train.command()

@@ -8,7 +8,8 @@ from typer import Option
 from ..errors import UserError
 
 TEAM_HELP = (
-    "A model file, or a strategy: random, fixed, expert or always:SKILL for soccer; "
+    "A model file; shipped:mirosot, shipped:vsss or shipped:navigation; or a strategy: "
+    "random, fixed, expert or always:SKILL for soccer; "
     "straight, potential or untrained for navigation."
 )
 Json = Annotated[bool, Option("--json", help="Write only JSON to standard output.")]
@@ -29,7 +30,11 @@ Team = Annotated[
     Option("--team", envvar="FIELDMOUSE_TEAM", help="Whose key to use, if there are several."),
 ]
 TrainingMatches = Annotated[
-    int | None, Option(min=1, max=1_000_000, help="How many matches to train for. By default 300.")
+    int | None,
+    Option(min=1, max=1_000_000, help="How many to train for. By default 6,000, or 300 for q."),
+]
+Reward = Annotated[
+    str | None, Option(help="paper, progress or goals. By default goals, or paper for q.")
 ]
 
 

@@ -37,7 +37,7 @@ def _watching(text: str, **limits: Any) -> Any:
 @app.command()
 def match(
     team: Annotated[
-        str | None, Argument(help=f"{TEAM_HELP} By default an untrained soccer team.")
+        str | None, Argument(help=f"{TEAM_HELP} By default the league's shipped team.")
     ] = None,
     robots: Annotated[
         list[str] | None,

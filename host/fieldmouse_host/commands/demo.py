@@ -8,13 +8,16 @@ from fieldmouse_sim.dice import CHECKING
 from fieldmouse_sim.soccer.evaluation import Side, field, play_matches, summarise
 from fieldmouse_sim.soccer.leagues import LEAGUES
 from fieldmouse_sim.soccer.match import Match, Result
-from fieldmouse_sim.soccer.training import Plan, played, untrained
+from fieldmouse_sim.soccer.training import Plan, played
 
+from .. import shipped
 from ..matchplay import SNAPSHOT_EVERY_FRAMES
+from ..outputs import resumable
 from ..report import sections, write_report
 from ..rules import read_rules
+from ..sides import read_side
 from ..terminal import describe_score, progress, show, tracked
-from .train import chosen, make_plan, training
+from .train import begin, chosen, learning, make_plan
 
 OPPONENT = "fixed"
 UNTRAINED = "always:shoot"  # how a model with equal values plays
@@ -31,7 +34,7 @@ def _free_names(folder: Path) -> tuple[Path, Path]:
     return next(pair for pair in pairs if not any(path.exists() for path in pair))
 
 
-def _train_in_stages(net: FuzzyQ, plan: Plan) -> dict[int, list[Result]]:
+def _train_in_stages(net: FuzzyQ, plan: Plan, partial: Path) -> dict[int, list[Result]]:
     """Train, with a few test matches after each stage."""
 
     def check() -> list[Result]:
@@ -40,9 +43,9 @@ def _train_in_stages(net: FuzzyQ, plan: Plan) -> dict[int, list[Result]]:
 
     with progress() as bar:
         bar.add_task("Starting (the first run compiles)", total=None)
-        stages = {0: check()}
+        stages = {played(net): check()}
     ends = {-(-plan.matches * stage // STAGES) for stage in range(1, STAGES + 1)}
-    for _ in training(net, plan):
+    for _ in learning(net, plan, partial):
         if played(net) in ends:
             stages[played(net)] = check()
     return stages
@@ -50,21 +53,22 @@ def _train_in_stages(net: FuzzyQ, plan: Plan) -> dict[int, list[Result]]:
 
 def demo(folder: Path, as_json: bool, **options: Any) -> None:
     started = time.monotonic()
-    plan = make_plan(**options)
+    plan = make_plan(Plan, **options)
     league = LEAGUES[plan.league]
-    folder.mkdir(parents=True, exist_ok=True)
     model, report = _free_names(folder)
-    net = untrained(plan)
-    stages = _train_in_stages(net, plan)
-    net = chosen(net, plan)
-    net.save(model)
+    with resumable(model, force=False) as partial:
+        net = begin(plan, partial)
+        stages = _train_in_stages(net, plan, partial)
+        net = chosen(net, plan)
+        net.save(model)
 
     def judge(side: Side, title: str) -> dict[str, Any]:
         results = play_matches(side, OPPONENT, league, JUDGED_MATCHES, plan.seed)
         return summarise(tracked(results, title, JUDGED_MATCHES))
 
     score = judge(net, "Judging")
-    baselines = {name: judge(name, name) for name in (UNTRAINED, BEST_SKILL)}
+    coached = shipped.PREFIX + plan.league
+    baselines = {name: judge(read_side(name), name) for name in (UNTRAINED, BEST_SKILL, coached)}
     # The replay is the first of the judged matches, however it went.
     match = Match(league, (field(net, league), OPPONENT), plan.seed << 32)
     snapshots = []
@@ -91,6 +95,7 @@ def demo(folder: Path, as_json: bool, **options: Any) -> None:
         },
         describe_score("The learned team", OPPONENT, score),
         f"Untrained, it plays as {UNTRAINED} and wins {baselines[UNTRAINED]['wins']}. "
-        f"The best single skill, {BEST_SKILL}, wins {baselines[BEST_SKILL]['wins']}.",
+        f"The best single skill, {BEST_SKILL}, wins {baselines[BEST_SKILL]['wins']}, "
+        f"and the coached team, {coached}, {baselines[coached]['wins']}.",
         f"Wrote {model} and {report} in {seconds:.0f} s. Open the report to watch a match.",
     )

@@ -1,4 +1,4 @@
-from fieldmouse_sim.soccer.evaluation import play_matches, summarise
+from fieldmouse_sim.soccer.evaluation import intervals, play_matches, summarise
 from fieldmouse_sim.soccer.leagues import LEAGUES
 
 from ..sides import league_name, read_side
@@ -16,5 +16,14 @@ def evaluate(
     ours, theirs = read_side(team), read_side(against)
     league = league_name(ours, theirs, named=league)
     results = play_matches(ours, theirs, LEAGUES[league], matches, seed)
-    score = summarise(tracked(results, "Playing", matches))
-    show(as_json, {"league": league, **score}, describe_score(team, against, score))
+    results = list(tracked(results, "Playing", matches))
+    facts = {"league": league, **summarise(results)}
+    lines = [describe_score(team, against, facts)]
+    if matches > 1:
+        facts["intervals"] = ranges = intervals(results)
+        won, margin = ranges["won"], ranges["goal_difference"]
+        lines.append(
+            f"  95% intervals         wins {won[0]:.0%} to {won[1]:.0%}, "
+            f"goal difference {margin[0]:+.2f} to {margin[1]:+.2f}"
+        )
+    show(as_json, facts, *lines)

@@ -1,11 +1,7 @@
-import tempfile
 from contextlib import nullcontext
 from pathlib import Path
 
-from fieldmouse.learner import Learner
-from fieldmouse_sim.navigation import training as navigation
-from fieldmouse_sim.soccer import training as soccer
-
+from .. import shipped
 from ..boards.image import image, ram_needed
 from ..boards.installing import Installation
 from ..boards.pins import BOARDS
@@ -19,17 +15,11 @@ from ..terminal import show, tracked
 from ..tomlfile import read_toml
 
 ENCODER_VERSION = (1, 26)  # on an ESP32
+FIRST_MODELS = {"soccer": "mirosot", "navigation": "navigation"}
 
 
-def untrained(task: str) -> bytes:
-    model: Learner = (
-        soccer.untrained(soccer.Plan())
-        if task == "soccer"
-        else navigation.untrained(navigation.Plan(seeded=False))
-    )
-    with tempfile.TemporaryDirectory() as folder:
-        model.save(Path(folder, "model"))
-        return Path(folder, "model").read_bytes()
+def first_model(task: str) -> bytes:
+    return shipped.path(FIRST_MODELS[task]).read_bytes()
 
 
 def _which_board(settings: Settings, named: str | None, identity: Identity | None) -> str:
@@ -64,7 +54,7 @@ def flash(
 ) -> None:
     if port and folder:
         raise UserError("Give --port or --to, not both.")
-    named_board = named_board and one_of("board", named_board.lower(), BOARDS)
+    named_board = named_board and one_of("board", named_board, BOARDS)
     given = {} if number is None else {"id": number}
     if settings_file:
         settings = read_toml(settings_file, Settings, given)
@@ -88,7 +78,7 @@ def flash(
         installation = Installation(attached or Folder(folder or Path()))
         learned = installation.learned(task) if task else None
         known = learned or model or (task and installation.first(task))
-        first = None if learned or not task else known or untrained(task)
+        first = None if learned or not task else known or first_model(task)
         architecture = identity.architecture if identity else BOARDS[board].architecture
         files = image(Wiring(settings, board, key, source).firmware, architecture, key, first)
         model_bytes = len(learned or first or b"")
@@ -110,7 +100,9 @@ def flash(
     if learned:
         lines.append("It keeps what it has learned. `fieldmouse push` replaces that.")
     elif task and not known:
-        lines.append("Its model is untrained. Give it one with --model, or `fieldmouse push`.")
+        lines.append(
+            f"Its model is {shipped.PREFIX}{FIRST_MODELS[task]}. --model gives it another."
+        )
     if new_key:
         lines.append(
             f"The team's new key is {key_path(settings.team)}. Keep it, and keep it private."

@@ -12,9 +12,8 @@ from fieldmouse_sim.soccer.briefing import pitch_words
 from fieldmouse_sim.soccer.evaluation import field, summarise
 from fieldmouse_sim.soccer.leagues import FRAME_HZ, LEAGUES
 from fieldmouse_sim.soccer.match import Match
-from fieldmouse_sim.soccer.training import Plan, untrained
 
-from .. import matchplay
+from .. import matchplay, shipped
 from ..control.authority import Authority
 from ..control.venue import Venue
 from ..errors import UserError
@@ -55,9 +54,10 @@ def play_match(
         raise UserError("The league's referee keeps the time. Leave out --minutes.")
     minutes = minutes or 10
     opponents = against or ("fixed" if venue.is_ours else None)
-    ours = read_side(team) if team else untrained(Plan())
     theirs = [read_side(opponents)] if opponents else []
-    named = league_name(ours, *theirs, named=league or venue.league)
+    league = league or venue.league
+    ours = read_side(team or shipped.PREFIX + league_name(*theirs, named=league))
+    named = league_name(ours, *theirs, named=league)
     rules = replace(LEAGUES[named], half_s=30 * minutes)
     kinds = fleet.kinds(rules.robots)
     if team and set(kinds) == {BOARD}:
@@ -78,7 +78,7 @@ def play_match(
             for i, net in enumerate(nets)
         ]
     rivals = field(theirs[0], rules) if theirs else None
-    name = team or ("our robots" if fleet.on_boards else "an untrained team")
+    name = team or ("our robots" if fleet.on_boards else "the shipped team")
     against = opponents or "the opponents"
     setup = Setup(rules, **dict(zip(venue.colours, (name, against), strict=True)))
     live = venue.is_live if watching.live is None else watching.live

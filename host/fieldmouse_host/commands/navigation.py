@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -69,10 +69,14 @@ def train(
 ) -> None:
     layout, robots = _room(map_file, count)
     plan = Plan(robots=robots, **options)
-    one_of("kind of credit", plan.credit, CREDITS)
-    one_of("crossover", plan.crossover or CROSSOVERS[0], CROSSOVERS)
-    one_of("frame", plan.frame, FRAMES)
-    one_of("number of actions", str(plan.actions), ("64", "8"))
+    plan = replace(
+        plan,
+        credit=one_of("kind of credit", plan.credit, CREDITS),
+        crossover=plan.crossover and one_of("crossover", plan.crossover, CROSSOVERS),
+        frame=one_of("frame", plan.frame, FRAMES),
+    )
+    if plan.actions not in (64, 8):
+        raise UserError(f"{plan.actions} is not a number of actions. Choose from: 64, 8.")
     if (plan.actions, plan.frame) == (8, "goal"):
         raise UserError("The 8 actions turn from the robot's heading. Add --frame heading.")
     training = Training(plan, layout)

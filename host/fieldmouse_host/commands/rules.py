@@ -2,10 +2,11 @@ from dataclasses import asdict
 from pathlib import Path
 
 from fieldmouse.lcs import Classifiers
+from fieldmouse.soccer.player import read_label
 
 from ..classifier_rules import describe_rules
 from ..rules import read_rules
-from ..sides import read_model
+from ..sides import read_model, read_model_for
 from ..terminal import show
 
 
@@ -24,6 +25,8 @@ def print_rules(model: Path, top: int, as_json: bool) -> None:
             *(rule["text"] for rule in shown),
         )
         return
+    if read_label(net):
+        read_model_for("soccer", model)  # its rules are weighed by playing a match
     rules = read_rules(net, top or None)
     total = net.terms**net.inputs
     if not rules:

@@ -1,12 +1,12 @@
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from fieldmouse.fwnn import SELECTIONS, FuzzyQ
-from fieldmouse.soccer import REWARDS
+from fieldmouse.soccer import INPUT_SETS, REWARDS
+from fieldmouse_sim.soccer.coach import SELF, Coach, Course
 from fieldmouse_sim.soccer.leagues import LEAGUES
-from fieldmouse_sim.soccer.match import Result
 from fieldmouse_sim.soccer.strategies import STRATEGIES
 from fieldmouse_sim.soccer.training import (
     Plan,
@@ -19,43 +19,77 @@ from fieldmouse_sim.soccer.training import (
 )
 
 from ..errors import UserError
-from ..outputs import begun_otherwise, resumable
+from ..outputs import begun_otherwise, replacing, resumable
 from ..sides import one_of
 from ..terminal import show, tracked
 
+Method = TypeVar("Method", Plan, Course)
+METHODS = {"coach": Course, "q": Plan}
+CHOICES = {"league": LEAGUES, "reward": REWARDS, "inputs": INPUT_SETS, "selection": SELECTIONS}
 
-def make_plan(**options: Any) -> Plan:
+
+def make_plan(method: type[Method], **options: Any) -> Method:
     """A checked plan. Options that are None keep their defaults."""
-    plan = Plan(**{name: value for name, value in options.items() if value is not None})
-    one_of("league", plan.league, LEAGUES)
-    one_of("reward", plan.reward, REWARDS)
-    one_of("selection", plan.selection, SELECTIONS)
-    if not 0 <= plan.tune_rate <= 1:
-        raise UserError(f"The tune rate must be from 0 to 1, not {plan.tune_rate}.")
-    for opponent in plan.against:
-        one_of("strategy", opponent, STRATEGIES)
-    return plan
+    options = {name: value for name, value in options.items() if value is not None}
+    for name, value in options.items():
+        flag = f"--{name.replace('_', '-')}"
+        if name not in (field.name for field in fields(method)):
+            raise UserError(f"{flag} is only for --method {'q' if method is Course else 'coach'}.")
+        if name in CHOICES:
+            options[name] = one_of(f"choice for {flag}", value, CHOICES[name])
+        elif name == "against":
+            opponents = (*STRATEGIES, SELF) if method is Course else STRATEGIES
+            options[name] = tuple(one_of("strategy", opponent, opponents) for opponent in value)
+        elif isinstance(value, float) and not 0 <= value <= 1:
+            raise UserError(f"{flag} must be from 0 to 1, not {value}.")
+    return method(**options)
 
 
-def training(net: FuzzyQ, plan: Plan) -> Iterator[Result]:
-    return tracked(train(net, plan), "Training", plan.matches, played(net))
+def begin(plan: Plan, partial: Path) -> FuzzyQ:
+    net = FuzzyQ.load(partial) if partial.exists() else untrained(plan)
+    if not follows(net, plan):
+        raise begun_otherwise(partial, net.label.decode())
+    return net
+
+
+def learning(net: FuzzyQ, plan: Plan, partial: Path) -> Iterator[None]:
+    """Yields after each match."""
+    for _ in tracked(train(net, plan), "Training", plan.matches, played(net)):
+        net.save(partial)
+        yield
 
 
 def chosen(net: FuzzyQ, plan: Plan) -> FuzzyQ:
     return best_of(tracked(finalists(net, plan), "Choosing", plan.finalists))
 
 
-def train_soccer(plan: Plan, output: Path, freeze: bool, force: bool, as_json: bool) -> None:
+def _q_learned(plan: Plan, partial: Path) -> FuzzyQ:
+    net = begin(plan, partial)
+    for _ in learning(net, plan, partial):
+        pass
+    return chosen(net, plan)
+
+
+def _coached(course: Course, partial: Path) -> FuzzyQ:
+    coach = Coach(course)
+    if partial.exists() and not coach.resume(partial):
+        raise begun_otherwise(partial)
+    for _ in tracked(coach.rounds(), "Coaching", course.rounds, coach.done):
+        with replacing(partial) as unfinished:
+            coach.save(unfinished)
+    return coach.model()
+
+
+def train_soccer(
+    method: str, output: Path, freeze: bool, force: bool, as_json: bool, **options: Any
+) -> None:
+    method = one_of("method", method, METHODS)
+    plan = make_plan(METHODS[method], **options)
     with resumable(output, force) as partial:
-        net = FuzzyQ.load(partial) if partial.exists() else untrained(plan)
-        if not follows(net, plan):
-            raise begun_otherwise(partial, net.label.decode())
-        for _ in training(net, plan):
-            net.save(partial)
-        net = chosen(net, plan)
+        net = _coached(plan, partial) if isinstance(plan, Course) else _q_learned(plan, partial)
         steps = net.steps
         if freeze:
             net.freeze()
         net.save(output)
-    facts = {"model": str(output), "steps": steps, **asdict(plan)}
-    show(as_json, facts, f"Wrote {output}, after {plan.matches} matches and {steps:,} decisions.")
+    facts = {"model": str(output), "method": method, "steps": steps, **asdict(plan)}
+    show(as_json, facts, f"Wrote {output}, after {plan.matches:,} matches.")

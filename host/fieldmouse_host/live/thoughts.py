@@ -18,19 +18,19 @@ from fieldmouse.fwnn.wavelets import GRADE_WORDS
 from fieldmouse.soccer import SKILLS, Player
 from fieldmouse.soccer.inputs import INPUTS
 
-from ..rules import SOCCER_TERMS, conditions, numbered_terms
+from ..rules import SOCCER_TERMS, conditions, input_set, numbered_terms
 
 Thoughts = tuple[tuple[float, ...], tuple[str, ...]]
 NOTHING: Thoughts = ((), ())
 STRONGEST = 2
 UNTAUGHT = "nothing learned yet"
-USUAL_TERMS = len(SOCCER_TERMS[0])
+USUAL_TERMS = len(SOCCER_TERMS[0][0])
 UPPER = np.arange(2**INPUTS)[:, None] >> np.arange(INPUTS) & 1  # each way to pick among two terms
 
 
-def rule_in_words(index: int, terms: int = USUAL_TERMS) -> str:
-    """The conditions of the rule at this place in a soccer model's table."""
-    names = SOCCER_TERMS if terms == USUAL_TERMS else numbered_terms(INPUTS, terms)
+def rule_in_words(index: int, terms: int = USUAL_TERMS, inputs: int = 0) -> str:
+    """The conditions of the rule at this place in a table, for that set of inputs."""
+    names = SOCCER_TERMS[inputs] if terms == USUAL_TERMS else numbered_terms(INPUTS, terms)
     return f"If {', '.join(conditions(index, names))}"
 
 
@@ -46,25 +46,26 @@ def _firing(places: Sequence[float] | np.ndarray, terms: int) -> tuple[np.ndarra
 def reported_thoughts(gauges: Mapping[int, int], terms: int = USUAL_TERMS) -> Thoughts:
     """From the readings of soccer/robot.py. The robot's table is not here, so neither are its
     rules' conclusions."""
-    count = len(SKILLS) + INPUTS
+    count = len(SKILLS) + INPUTS + 1
     readings = tuple(gauges[i] for i in range(count) if i in gauges)
-    return _reported(readings, terms) if len(readings) == count and any(readings) else NOTHING
+    return _reported(readings, terms) if len(readings) == count and any(readings[:-1]) else NOTHING
 
 
 @lru_cache(maxsize=16)
 def _reported(readings: tuple[int, ...], terms: int) -> Thoughts:
     values = tuple(round(value_q8 / 256, 4) for value_q8 in readings[: len(SKILLS)])
-    rules, _ = _firing([place_q11 / 2048 for place_q11 in readings[len(SKILLS) :]], terms)
-    return values, tuple(rule_in_words(rule, terms) for rule in rules[:STRONGEST].tolist())
+    rules, _ = _firing([place_q11 / 2048 for place_q11 in readings[len(SKILLS) : -1]], terms)
+    inputs = readings[-1] % len(SOCCER_TERMS)
+    return values, tuple(rule_in_words(rule, terms, inputs) for rule in rules[:STRONGEST].tolist())
 
 
 def thoughts(player: Player) -> Thoughts:
     net = player.net
-    return _thoughts(net, net.buffers[3].tobytes() + net.buffers[4].tobytes())
+    return _thoughts(net, input_set(player), net.buffers[3].tobytes() + net.buffers[4].tobytes())
 
 
 @lru_cache(maxsize=16)
-def _thoughts(net: FuzzyQ, _decision: bytes) -> Thoughts:
+def _thoughts(net: FuzzyQ, inputs: int, _decision: bytes) -> Thoughts:
     table, episode = net.buffers[2], net.buffers[4]
     newest = episode[episode[GRADES] :][: INPUTS * GRADE_WORDS].reshape(INPUTS, GRADE_WORDS)
     if not newest.any():
@@ -80,7 +81,7 @@ def _thoughts(net: FuzzyQ, _decision: bytes) -> Thoughts:
         if net.selection == "rule":  # which chooses without working out the values
             values = strengths @ worths[rules] / 2**22
     words = (
-        f"{rule_in_words(rule, net.terms)}: {action}"
+        f"{rule_in_words(rule, net.terms, inputs)}: {action}"
         for rule, action in zip(strongest.tolist(), actions, strict=True)
     )
     return tuple(values.round(4).tolist()), tuple(words)

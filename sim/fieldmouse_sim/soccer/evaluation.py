@@ -1,10 +1,10 @@
 """Judging a model or a built-in strategy over many matches, without exploring or learning."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from statistics import fmean
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -12,10 +12,12 @@ from fieldmouse.fwnn import FuzzyQ
 from fieldmouse.soccer import SKILLS, Player
 
 from ..dice import CHECKING, PLAYING
-from .leagues import FRAME_HZ, League
+from ..intervals import mean_interval, share_interval
+from .leagues import FRAME_HZ, LEAGUES, League
 from .match import Match, Result, Team
 
 Side: TypeAlias = FuzzyQ | str
+Outcome = TypeVar("Outcome")
 MEANS = (
     "goals_for",
     "goals_against",
@@ -35,6 +37,15 @@ def field(side: Side, league: League) -> Team:
     return side if isinstance(side, str) else sharing_team(side, league, learning=False)
 
 
+def on_all_cores(play: Callable[[int], Outcome], numbers: Sequence[int]) -> Iterator[Outcome]:
+    Match(LEAGUES["vsss"], ("fixed", "fixed"), 0).run(0)  # compiles here, where Ctrl-C is heard
+    pool = ThreadPoolExecutor(os.cpu_count())
+    try:
+        yield from pool.map(play, numbers)
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
 def play_matches(
     side: Side, against: Side, league: League, matches: int, seed: int = 0, stream: int = PLAYING
 ) -> Iterator[Result]:
@@ -47,11 +58,7 @@ def play_matches(
         match.run()
         return match.result(number & 1)
 
-    pool = ThreadPoolExecutor(os.cpu_count())
-    try:
-        yield from pool.map(play, range(matches))
-    finally:
-        pool.shutdown(cancel_futures=True)
+    return on_all_cores(play, range(matches))
 
 
 def summarise(results: Iterable[Result]) -> dict[str, Any]:
@@ -64,6 +71,16 @@ def summarise(results: Iterable[Result]) -> dict[str, Any]:
         "losses": sum(margin < 0 for margin in margins),
         **{name: fmean(getattr(result, name) for result in results) for name in MEANS},
         "actions": {skill: fmean(result.actions[skill] for result in results) for skill in SKILLS},
+    }
+
+
+def intervals(results: Sequence[Result]) -> dict[str, tuple[float, float]]:
+    """95% intervals for the share of matches won, the goal difference, and each of the means."""
+    margins = [result.goals_for - result.goals_against for result in results]
+    return {
+        "won": share_interval(sum(margin > 0 for margin in margins), len(results))[1:],
+        "goal_difference": mean_interval(margins)[1:],
+        **{name: mean_interval(getattr(result, name) for result in results)[1:] for name in MEANS},
     }
 
 

@@ -1,0 +1,25 @@
+"""The trained models that come with Fieldmouse. Commands know them as shipped:NAME."""
+
+from pathlib import Path
+
+from ..errors import UserError
+
+PREFIX = "shipped:"
+# Each is what `fieldmouse train` makes with these arguments.
+RECIPES = {
+    "mirosot": "soccer",
+    "vsss": "soccer --league vsss",
+    "navigation": "navigation",
+}
+
+
+def path(name: str) -> Path:
+    if name not in RECIPES:
+        raise UserError(f"No model {name!r} is shipped. Choose from: {', '.join(RECIPES)}.")
+    return Path(__file__).with_name(f"{name}.fm")
+
+
+def locate(typed: str | Path) -> Path:
+    """The file that the user means by this name."""
+    name = str(typed)
+    return path(name.removeprefix(PREFIX)) if name.startswith(PREFIX) else Path(typed)

@@ -1,0 +1,199 @@
+"""Coaching a team: natural policy gradient, with a critic that sees the whole pitch.
+
+A round is a few practice matches under drawn conditions. The critic says how much better or worse
+than expected each decision turned out, and the weights of policy.py take one step that way. The
+result is an ordinary model, which robots play and go on learning with.
+"""
+
+import json
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from zipfile import is_zipfile
+
+import numpy as np
+
+from fieldmouse.fwnn import FuzzyQ
+from fieldmouse.soccer import INPUT_SETS
+from fieldmouse.soccer.inputs import INPUTS
+
+from ..dice import TRAINING
+from ..floats import set_values
+from .conditions import drawn
+from .critic import Critic
+from .evaluation import field, on_all_cores
+from .leagues import FRAME_HZ, LEAGUES
+from .match import Match, Result
+from .policy import DAMPING, FEATURES, RULE_FEATURES, TERMS, features
+from .practice import ACTIONS, VALUE_PER_LOGIT, practise
+from .situation import SITUATION
+
+SELF = "self"
+ROUND_MATCHES = 20
+HORIZON_S = 8.0
+# How much of the next decision's surprise counts as this one's: for the team, and for the critic.
+TEAM_TRACE, CRITIC_TRACE = 0.3, 0.8
+STEPS = (0.25, 0.1)  # the root mean square change of the logits, in the first round and the last
+ENTROPY = 0.004  # keeps every action in practice
+SAMPLED = 13  # one choice in so many is enough to tell how far a step goes
+SETTLING = 0.4  # the model is the mean of this last share of the rounds
+
+# What the coach pays besides the robots' own reward, in goals.
+PER_SECOND_IN_THEIR_HALF = 0.005
+PER_BOX_ENTRY = 0.04
+TOLERATED_ERRORS = 0.16  # under `error_cost`, so that a robot does not simply shun the ball
+
+# What a coached model goes on to learn with in real matches.
+MATCH_RATE = 0.01
+MATCH_EXPLORING = 0.01
+
+
+@dataclass(frozen=True)
+class Course:
+    league: str = "mirosot"
+    against: tuple[str, ...] = ("expert", "always:clear", "expert", "fixed", "expert", SELF)
+    reward: str = "goals"
+    inputs: str = INPUT_SETS[1]
+    period_frames: int = 15
+    error_cost: float = 0.0  # in goals, to the robot whose action fails
+    matches: int = 4000
+    seed: int = 0
+
+    @property
+    def rounds(self) -> int:
+        return -(-self.matches // ROUND_MATCHES)
+
+    @property
+    def gamma(self) -> float:
+        return float(np.exp(-self.period_frames / FRAME_HZ / HORIZON_S))
+
+
+def traced(surprises: np.ndarray, decay: float, last: np.ndarray) -> np.ndarray:
+    """Each surprise, plus the decaying ones after it in its episode."""
+    totals, carried, reach = surprises.copy(), np.float32(decay) * ~last, 1
+    while carried.max() > 1e-4:
+        totals[:-reach] += carried[:-reach] * totals[reach:]
+        carried[:-reach] *= carried[reach:]
+        reach *= 2
+    return totals
+
+
+class Coach:
+    def __init__(self, course: Course) -> None:
+        self.course = course
+        self.opponents = sorted(set(course.against))
+        self.critic = Critic(SITUATION + len(self.opponents), self._random())
+        self.done = 0  # rounds
+        self.weights = np.zeros((len(FEATURES), ACTIONS))
+        self.settled = self.weights.copy()
+        self.fisher = np.zeros((ACTIONS, len(FEATURES), len(FEATURES)))
+
+    def _random(self, *purpose: int) -> np.random.Generator:
+        return np.random.default_rng((TRAINING, self.course.seed, *purpose))
+
+    def _network(self, weights: np.ndarray) -> FuzzyQ:
+        course = self.course
+        settings = {"gamma": course.gamma, "rate": MATCH_RATE, "tune_rate": 0}
+        net = FuzzyQ(INPUTS, TERMS, ACTIONS, seed=course.seed, **settings)
+        net.schedule(MATCH_EXPLORING, MATCH_EXPLORING)
+        net.label = json.dumps({"task": "soccer", "method": "coach", **asdict(course)}).encode()
+        set_values(net, VALUE_PER_LOGIT * RULE_FEATURES @ weights)
+        return net
+
+    def model(self) -> FuzzyQ:
+        return self._network(self.settled)
+
+    def rounds(self) -> Iterator[list[Result]]:
+        """Play those that remain. One that is saved between two goes on to the same model."""
+        while self.done < self.course.rounds:
+            results, notes, opponents = self._practise()
+            self._learn(notes, opponents)
+            self.done += 1
+            settling = self.done - int(self.course.rounds * (1 - SETTLING))
+            self.settled += (self.weights - self.settled) / max(settling, 1)
+            yield results
+
+    def _practise(self) -> tuple[list[Result], np.ndarray, np.ndarray]:
+        course, league = self.course, LEAGUES[self.course.league]
+        net = self._network(self.weights)
+
+        def play(number: int) -> tuple[Result, np.ndarray, np.ndarray]:
+            name = course.against[number % len(course.against)]
+            teams = field(net, league), field(net if name == SELF else name, league)
+            seed, conditions = (course.seed << 32) + number, drawn(self._random(0, number + 1))
+            match = Match(league, teams, seed, stream=TRAINING, conditions=conditions)
+            notes = practise(match)
+            return match.result(), notes, np.full(len(notes), self.opponents.index(name))
+
+        numbers = range(course.matches)[self.done * ROUND_MATCHES :][:ROUND_MATCHES]
+        results, notes, opponents = zip(*on_all_cores(play, numbers), strict=True)
+        return list(results), np.concatenate(notes), np.concatenate(opponents)
+
+    def _judge(self, notes: np.ndarray, opponents: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each decision's value and advantage to the team. Only then does the critic learn from
+        these matches, or it would explain away what the team did."""
+        gamma, last = self.course.gamma, notes["last"]
+        known = np.eye(len(self.opponents), dtype=np.float32)[opponents]
+        situations = np.hstack([notes["situation"], known])
+        per_half = PER_SECOND_IN_THEIR_HALF * self.course.period_frames / FRAME_HZ
+        rewards = notes["reward"] + PER_BOX_ENTRY * notes["box_entries"]
+        rewards += per_half * np.sign(situations[:, 0])
+
+        values = self.critic.values(situations)
+        surprises = rewards + gamma * np.roll(values, -1) * ~last - values
+        targets = values + traced(surprises, gamma * CRITIC_TRACE, last)
+        self.critic.fit(situations, targets, self._random(1, self.done + 1))
+        return values, traced(surprises, gamma * TEAM_TRACE, last)
+
+    def _learn(self, notes: np.ndarray, opponents: np.ndarray) -> None:
+        values, advantages = self._judge(notes, opponents)
+        when, who = np.nonzero(notes["choices"]["made"])
+        choices = notes["choices"][when, who]
+        errors = choices["errors"] - TOLERATED_ERRORS * choices["attempts"]
+        advantages = advantages[when] - self.course.error_cost * errors
+        advantages = (advantages - advantages.mean()) / advantages.std()
+        chances = choices["chances"]
+        pulls = (np.eye(ACTIONS, dtype=np.float32)[choices["action"]] - chances) * advantages[
+            :, None
+        ]
+        logs = np.log(chances)
+        pulls -= ENTROPY * chances * (logs - (chances * logs).sum(axis=1, keepdims=True))
+
+        seen = features(choices["state"])
+        some, their_chances = seen[::SAMPLED].copy(), chances[::SAMPLED]
+        for fisher, chance in zip(self.fisher, their_chances.T, strict=True):
+            weighted = some * np.sqrt(chance * (1 - chance))[:, None]
+            fisher += (weighted.T @ weighted / len(some) - fisher) / min(self.done + 1, 3)
+        gradients = (pulls.T @ seen / len(seen))[:, :, None]
+        step = np.linalg.solve(self.fisher + DAMPING, gradients)[:, :, 0].T
+        moves = some @ step
+        moves -= (their_chances * moves).sum(axis=1, keepdims=True)
+        size = np.interp(self.done, (0, self.course.rounds), STEPS)
+        self.weights += size * step / np.sqrt((their_chances * moves**2).sum(axis=1).mean())
+
+        # What all actions share decides nothing, so it is set to make the best action's value the
+        # critic's. A robot that goes on learning then starts with errors that average zero.
+        shortfalls = values[when[::SAMPLED]] / VALUE_PER_LOGIT - (some @ self.weights).max(axis=1)
+        shared = np.linalg.solve(some.T @ some + np.eye(len(FEATURES)), some.T @ shortfalls)
+        self.weights += shared[:, None]
+
+    def _memory(self) -> dict[str, np.ndarray]:
+        kept = {"weights": self.weights, "settled": self.settled, "fisher": self.fisher}
+        return kept | {"critic": self.critic.memory}
+
+    def save(self, path: Path) -> None:
+        with path.open("wb") as file:
+            course = json.dumps(asdict(self.course))
+            np.savez(file, allow_pickle=False, course=course, done=self.done, **self._memory())
+
+    def resume(self, path: Path) -> bool:
+        """Carry on from the file, if it is from this very course."""
+        if not is_zipfile(path):
+            return False
+        with np.load(path) as file:
+            if file.get("course") != json.dumps(asdict(self.course)):
+                return False
+            self.done = int(file["done"])
+            for name, array in self._memory().items():
+                array[:] = file[name]
+        return True

@@ -1,0 +1,110 @@
+import copy
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from fieldmouse import ONE
+from fieldmouse.soccer import Player
+from fieldmouse.soccer.drive import GAINS_Q12
+from fieldmouse.soccer.skills import CLEAR
+from fieldmouse_sim.soccer.coach import Coach, Course, traced
+from fieldmouse_sim.soccer.conditions import Conditions
+from fieldmouse_sim.soccer.critic import Critic
+from fieldmouse_sim.soccer.evaluation import field, play_matches, summarise
+from fieldmouse_sim.soccer.leagues import LEAGUES
+from fieldmouse_sim.soccer.match import Match
+from fieldmouse_sim.soccer.policy import features
+from fieldmouse_sim.soccer.practice import ANY_ACTION, VALUE_PER_LOGIT, practise
+
+MIROSOT, VSSS = LEAGUES["mirosot"], LEAGUES["vsss"]
+
+
+@pytest.fixture
+def coach():
+    """With a team that mostly clears, and has whims."""
+    coach = Coach(Course())
+    coach.settled[:] = np.random.default_rng(1).normal(0, 0.15, coach.settled.shape)
+    coach.settled[0, CLEAR] = 3
+    return coach
+
+
+def test_the_firmware_chooses_by_the_coachs_own_logits(coach):
+    match = Match(MIROSOT, (field(coach.model(), MIROSOT), "fixed"), 0)
+    choices = practise(match)["choices"]
+    choices = choices[choices["made"]]
+    odds = np.exp(features(choices["state"]) @ coach.settled)
+    chances = (1 - ANY_ACTION) * odds / odds.sum(axis=1, keepdims=True) + ANY_ACTION / 5
+    assert choices["chances"] == pytest.approx(chances, abs=0.005)
+    drawn = np.bincount(choices["action"]) / len(choices)
+    assert drawn == pytest.approx(chances.mean(axis=0), abs=0.015)
+    assert list(match.result().actions.values()) == pytest.approx(drawn, abs=0.06)
+
+
+def test_the_notes_add_up_to_the_referees_figures(coach):
+    match = Match(MIROSOT, (field(coach.model(), MIROSOT), "fixed"), 1)
+    notes, result = practise(match), match.result()
+    assert notes["reward"].sum() == result.goals_for - result.goals_against
+    assert notes["last"][:-1].sum() == result.goals_for + result.goals_against > 0
+    assert notes["box_entries"].sum() == result.box_entries
+    attempts, errors = (notes["choices"][name].sum() for name in ("attempts", "errors"))
+    assert errors / attempts == pytest.approx(result.action_errors, abs=0.01)
+
+
+def test_a_surprise_reaches_back_through_its_own_episode_alone():
+    surprises = np.array([1, 0, 8, 0, 0, 0, 16], np.float32)
+    last = np.array([0, 0, 1, 0, 0, 0, 1], bool)
+    assert traced(surprises, 0.5, last).tolist() == [3, 4, 8, 2, 4, 8, 16]
+
+
+def test_the_critic_learns_what_no_line_can():
+    random = np.random.default_rng(0)
+    seen, unseen = random.uniform(-1, 1, (2, 20_000, 3)).astype(np.float32)
+    critic = Critic(3, random)
+    for _ in range(20):
+        critic.fit(seen, seen[:, 0] * seen[:, 1], random)
+    assert np.std(critic.values(unseen) - unseen[:, 0] * unseen[:, 1]) < 0.06  # a line leaves 0.33
+
+
+def test_a_few_rounds_take_a_team_from_nothing_to_nearly_the_experts_level():
+    coach = Coach(Course(league="vsss", matches=160, seed=4))
+
+    def margin():
+        score = summarise(play_matches(coach.model(), "expert", VSSS, 20))
+        return score["goals_for"] - score["goals_against"]
+
+    assert margin() < -10
+    list(coach.rounds())
+    assert margin() > -5
+
+
+def test_exploring_on_the_robot_does_not_disturb_a_coached_models_gaps(coach):
+    def gaps_after_learning(net):
+        net.configure(rate=0.1)
+        net.schedule(0.5, 0.5)
+        team = [Player(net.partner(), number) for number in range(5)]
+        Match(MIROSOT, (team, "fixed"), 2).run()
+        net.best([ONE // 2] * 7)
+        values = net.buffers[4][:5] / 2**20
+        return values[CLEAR] - np.delete(values, CLEAR).mean()
+
+    coach.settled[1:] = 0
+    coach.settled[0] = 20 * np.eye(5)[CLEAR] - 20
+    coached, plain = coach.model(), coach.model()
+    plain.label = plain.label.replace(b'"coach"', b'"q"')
+    assert gaps_after_learning(coached) == pytest.approx(20 * VALUE_PER_LOGIT, rel=0.02)
+    assert gaps_after_learning(plain) != pytest.approx(20 * VALUE_PER_LOGIT, rel=0.1)
+
+
+@pytest.mark.parametrize("wheels", [(0.75, 1), (1, 0.6), (1, 1)])
+def test_robots_that_learn_find_how_weak_a_wheel_is(coach, wheels):
+    def gains(player):
+        return tuple(player.buffers[1][GAINS_Q12:][:2] / ONE)
+
+    net = coach.model()
+    team = [Player(copy.deepcopy(net), number, learning=number != 4) for number in range(5)]
+    league = replace(MIROSOT, half_s=100)
+    Match(league, (team, "fixed"), 3, conditions=Conditions(wheels=wheels)).run()
+    for player in team[1:4]:
+        assert gains(player) == pytest.approx(wheels, abs=0.05 * (wheels != (1, 1)))
+    assert gains(team[4]) == (1, 1)
