@@ -31,16 +31,17 @@ from .situation import SITUATION
 SELF = "self"
 ROUND_MATCHES = 20
 HORIZON_S = 8.0
-# How much of the next decision's surprise counts as this one's: for the team, and for the critic.
-TEAM_TRACE, CRITIC_TRACE = 0.3, 0.8
-STEPS = (0.25, 0.1)  # the root mean square change of the logits, in the first round and the last
-ENTROPY = 0.004  # keeps every action in practice
+# Pairs run from the first round to the last. A trace is how much of the next decision's surprise
+# counts as this one's: a short one has less noise, and a long one less of the critic's error.
+TEAM_TRACES, CRITIC_TRACE = (0.5, 0.8), 0.8
+STEPS = (0.25, 0.1)  # the root mean square change of the logits
+ENTROPY = 0.001  # keeps every action in practice
 SAMPLED = 13  # one choice in so many is enough to tell how far a step goes
 SETTLING = 0.4  # the model is the mean of this last share of the rounds
 
 # What the coach pays besides the robots' own reward, in goals.
-PER_SECOND_IN_THEIR_HALF = 0.005
-PER_BOX_ENTRY = 0.04
+PER_SECOND_IN_THEIR_HALF = 0.03
+PER_BOX_ENTRY = 0.1
 TOLERATED_ERRORS = 0.16  # under `error_cost`, so that a robot does not simply shun the ball
 
 # What a coached model goes on to learn with in real matches.
@@ -51,12 +52,12 @@ MATCH_EXPLORING = 0.01
 @dataclass(frozen=True)
 class Course:
     league: str = "mirosot"
-    against: tuple[str, ...] = ("expert", "always:clear", "expert", "fixed", "expert", SELF)
+    against: tuple[str, ...] = ("expert", "always:clear") * 3 + ("expert", "fixed", "fixed", SELF)
     reward: str = "goals"
     inputs: str = INPUT_SETS[1]
-    period_frames: int = 15
+    period_frames: int = 12
     error_cost: float = 0.0  # in goals, to the robot whose action fails
-    matches: int = 4000
+    matches: int = 5000
     seed: int = 0
 
     @property
@@ -90,6 +91,9 @@ class Coach:
 
     def _random(self, *purpose: int) -> np.random.Generator:
         return np.random.default_rng((TRAINING, self.course.seed, *purpose))
+
+    def _now(self, first_and_last: tuple[float, float]) -> float:
+        return float(np.interp(self.done, (0, self.course.rounds), first_and_last))
 
     def _network(self, weights: np.ndarray) -> FuzzyQ:
         course = self.course
@@ -143,7 +147,7 @@ class Coach:
         surprises = rewards + gamma * np.roll(values, -1) * ~last - values
         targets = values + traced(surprises, gamma * CRITIC_TRACE, last)
         self.critic.fit(situations, targets, self._random(1, self.done + 1))
-        return values, traced(surprises, gamma * TEAM_TRACE, last)
+        return values, traced(surprises, gamma * self._now(TEAM_TRACES), last)
 
     def _learn(self, notes: np.ndarray, opponents: np.ndarray) -> None:
         values, advantages = self._judge(notes, opponents)
@@ -168,7 +172,7 @@ class Coach:
         step = np.linalg.solve(self.fisher + DAMPING, gradients)[:, :, 0].T
         moves = some @ step
         moves -= (their_chances * moves).sum(axis=1, keepdims=True)
-        size = np.interp(self.done, (0, self.course.rounds), STEPS)
+        size = self._now(STEPS)
         self.weights += size * step / np.sqrt((their_chances * moves**2).sum(axis=1).mean())
 
         # What all actions share decides nothing, so it is set to make the best action's value the
