@@ -1,38 +1,71 @@
-"""The soccer figures of docs/performance.md. Name the tables, or none for the quick ones."""
+"""The soccer figures of docs/performance.md. Name the tables, or none for them all.
 
+Teams are kept in build/teams, and trained only if they are not there.
+"""
+
+import subprocess
 import sys
-import time
-from dataclasses import replace
+from collections.abc import Iterable
+from functools import partial
 from itertools import combinations_with_replacement
-from multiprocessing import Pool
+from pathlib import Path
+from statistics import fmean
 
-from fieldmouse.soccer import REWARDS
+import numpy as np
+
+from fieldmouse.fwnn import FuzzyQ
+from fieldmouse.soccer import SKILLS, Player
+from fieldmouse_host import shipped
+from fieldmouse_sim.copies import own_copies
+from fieldmouse_sim.intervals import mean_interval, share_interval
+from fieldmouse_sim.soccer.camera import Optics
+from fieldmouse_sim.soccer.conditions import USUAL, Conditions
 from fieldmouse_sim.soccer.drills import DRILLS, success_rate
-from fieldmouse_sim.soccer.evaluation import Side, play_matches, summarise
-from fieldmouse_sim.soccer.leagues import LEAGUES
+from fieldmouse_sim.soccer.evaluation import Side, on_all_cores, play_matches, summarise
+from fieldmouse_sim.soccer.leagues import BALL, LEAGUES, TEAM
+from fieldmouse_sim.soccer.match import Match, Result
 from fieldmouse_sim.soccer.strategies import STRATEGIES
-from fieldmouse_sim.soccer.training import Plan, best_of, finalists, train, untrained
 
-MATCHES = 100
-TRAINING_SEEDS = range(201, 207)
+TEAMS = Path("build/teams")
+MIROSOT = LEAGUES["mirosot"]
+MATCHES, JUDGING_SEED, TRAINING_SEEDS = 200, 7000, range(5)
+
+WEAK_LEFT = np.array([(0.8, 1.0)] * TEAM + [(1.0, 1.0)] * (BALL - TEAM))
+CHANGES = {
+    "Our left motors give 80%": ("expert", Conditions(wheels=WEAK_LEFT)),
+    "A delay of 8 frames": ("expert", Conditions(Optics(delay_frames=8))),
+    "A new opponent": ("always:dribble", USUAL),
+}
 
 
-def record(side: Side, against: str, league: str) -> str:
-    score = summarise(play_matches(side, against, LEAGUES[league], MATCHES))
-    return f"{score['wins']}-{score['draws']}-{score['losses']}"
+def _team(options: str) -> FuzzyQ:
+    path = TEAMS / f"{options.replace('--', '').replace(' ', '_')}.fm"
+    if not path.exists():
+        command = Path(sys.executable).with_name("fieldmouse")
+        subprocess.run([command, "train", "soccer", "-o", path, *options.split()], check=True)
+    return FuzzyQ.load(path)
 
 
-def speed() -> None:
-    """Training on one core, in simulated seconds of play for each second."""
-    for name, league in LEAGUES.items():
-        warm_up = Plan(league=name, matches=1)
-        list(train(untrained(warm_up), warm_up))
-        for matches in (5, 50):
-            plan = Plan(league=name, matches=matches, seed=matches)
-            started = time.perf_counter()
-            list(train(untrained(plan), plan))
-            pace = matches * 2 * league.half_s / (time.perf_counter() - started)
-            print(f"{name}, {matches} matches: {pace:,.0f} times real time")
+def _played(side: Side, against: str, league: str = "mirosot") -> list[Result]:
+    return list(play_matches(side, against, LEAGUES[league], MATCHES, JUDGING_SEED))
+
+
+def _margin(result: Result) -> int:
+    return result.goals_for - result.goals_against
+
+
+def _mean(values: Iterable[float], form: str) -> str:
+    mean, _, high = mean_interval(values)
+    return f"{mean:{form}} ± {high - mean:{form.lstrip('+')}}"
+
+
+def _won(results: list[Result]) -> str:
+    share, low, high = share_interval(sum(_margin(one) > 0 for one in results), len(results))
+    return f"{share:.1%} ({low * 100:.0f} to {high * 100:.0f})"
+
+
+def _row(*cells: str) -> None:
+    print("|", " | ".join(cells), "|", flush=True)
 
 
 def skills() -> None:
@@ -43,43 +76,86 @@ def skills() -> None:
 
 def strategies() -> None:
     """Won, drawn and lost in 100 matches, for each pairing with fixed or expert."""
-    for league in LEAGUES:
+    for name, league in LEAGUES.items():
         for theirs, ours in combinations_with_replacement(STRATEGIES, 2):
             if ours in ("fixed", "expert"):
-                print(f"{league:8} {ours:7} against {theirs:15} {record(ours, theirs, league)}")
+                score = summarise(play_matches(ours, theirs, league, 100))
+                _row(name, ours, theirs, "{wins}-{draws}-{losses}".format(**score))
 
 
-def _records(plan: Plan) -> list[str]:
-    net = untrained(plan)
-    list(train(net, plan))
-    net = best_of(finalists(net, plan))
-    records = [record(net, "fixed", plan.league)]
-    if plan == Plan(seed=plan.seed):
-        records.append(record(net, "expert", plan.league))
-        net.freeze()
-        records.append(record(net, "fixed", plan.league))
-    return records
+def _judge(title: str, side: Side, others: Iterable[str], league: str = "mirosot") -> None:
+    results = _played(side, "fixed", league)
+    _row(
+        title,
+        _mean((one.opponent_half for one in results), ".1%"),
+        _mean((one.box_entries for one in results), ".1f"),
+        _mean((one.action_errors for one in results), ".1%"),
+        _won(results),
+        *(_won(_played(side, other, league)) for other in others),
+    )
 
 
-def learning() -> None:
-    """Teams from six training seeds for the two main rewards, and otherwise from two."""
-    plans = {
-        "defaults": Plan(),
-        **{f"reward {reward}": Plan(reward=reward) for reward in REWARDS[1:]},
-        "selection rule": Plan(selection="rule"),
-        "vsss": Plan(league="vsss"),
-    }
-    with Pool() as pool:
-        for name, plan in plans.items():
-            seeds = TRAINING_SEEDS[: None if name in ("defaults", "reward progress") else 2]
-            teams = pool.map(_records, [replace(plan, seed=seed) for seed in seeds], 1)
-            columns = zip(("fixed", "expert", "fixed, frozen"), *teams, strict=False)
-            for against, *records in columns:
-                print(f"{name:15} against {against:14}", *records, flush=True)
+def strength() -> None:
+    """Against fixed: their half, entries, errors, wins. Then wins against expert and each skill."""
+    _judge("`fixed`", "fixed", ())
+    for seed in TRAINING_SEEDS:
+        opponents = ("expert", *(f"always:{skill}" for skill in SKILLS))
+        _judge(f"Seed {seed}", _team(f"--seed {seed}"), opponents)
+
+
+def alternatives() -> None:
+    """As for strength, but of the skills only always:clear."""
+    for options in ("--inputs paper", "--error-cost 0.1", "--method q", "--league vsss"):
+        league = "vsss" if "vsss" in options else "mirosot"
+        _judge(f"`{options}`", _team(options), ("expert", "always:clear"), league)
+
+
+def _season(
+    nets: list[FuzzyQ], learning: bool, matches: int, against: str, table: Conditions, seed: int
+) -> float:
+    """The mean goal difference of robots that each have a model of their own."""
+    margins = []
+    for number in range(matches):
+        team = [Player(net, i, learning=learning) for i, net in enumerate(nets)]
+        match = Match(MIROSOT, (team, against), (seed << 32) + number, conditions=table)
+        match.run()
+        margins.append(_margin(match.result()))
+    return fmean(margins)
+
+
+def adapting() -> None:
+    """Goal difference in ten matches, over 20 teams: frozen, learning, and the gain."""
+    net = FuzzyQ.load(shipped.path("mirosot"))
+    seeds = range(JUDGING_SEED, JUDGING_SEED + 20)
+
+    def season(learning: bool, world: tuple[str, Conditions], seed: int) -> float:
+        return _season(own_copies(net, TEAM, seed), learning, 10, *world, seed)
+
+    for title, world in CHANGES.items():
+        frozen, learning = (
+            np.array(list(on_all_cores(partial(season, learns, world), seeds)))
+            for learns in (False, True)
+        )
+        _row(title, *(_mean(margins, "+.1f") for margins in (frozen, learning, learning - frozen)))
+
+
+def safety() -> None:
+    """Goal difference against expert, of six teams: before, in and after 100 learning matches."""
+    net = FuzzyQ.load(shipped.path("mirosot"))
+
+    def career(seed: int) -> list[float]:
+        nets = own_copies(net, TEAM, seed)
+        return [
+            _season(nets, stage == 1, 100, "expert", USUAL, 3 * seed + stage) for stage in range(3)
+        ]
+
+    stages = zip(*on_all_cores(career, range(JUDGING_SEED, JUDGING_SEED + 6)), strict=True)
+    _row(*(_mean(margins, "+.2f") for margins in stages))
 
 
 if __name__ == "__main__":
-    tables = {table.__name__: table for table in (speed, skills, strategies, learning)}
-    for wanted in sys.argv[1:] or ("speed", "skills"):
+    every = (skills, strategies, strength, alternatives, adapting, safety)
+    tables = {table.__name__: table for table in every}
+    for wanted in sys.argv[1:] or tables:
         print(f"\n{tables[wanted].__doc__}")
         tables[wanted]()

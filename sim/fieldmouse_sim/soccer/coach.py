@@ -16,6 +16,7 @@ import numpy as np
 from fieldmouse.fwnn import FuzzyQ
 from fieldmouse.soccer import INPUT_SETS
 from fieldmouse.soccer.inputs import INPUTS
+from fieldmouse.soccer.skills import CLEAR
 
 from ..dice import TRAINING
 from ..floats import set_values
@@ -33,9 +34,10 @@ ROUND_MATCHES = 20
 HORIZON_S = 8.0
 # Pairs run from the first round to the last. A trace is how much of the next decision's surprise
 # counts as this one's: a short one has less noise, and a long one less of the critic's error.
-TEAM_TRACES, CRITIC_TRACE = (0.5, 0.8), 0.8
+TEAM_TRACES, CRITIC_TRACE = (0.4, 0.6), 0.8
 STEPS = (0.25, 0.1)  # the root mean square change of the logits
-ENTROPY = 0.001  # keeps every action in practice
+DECAY = 0.01
+ENTROPY = (0.01, 0.004)  # keeps every action in practice
 SAMPLED = 13  # one choice in so many is enough to tell how far a step goes
 SETTLING = 0.4  # the model is the mean of this last share of the rounds
 
@@ -55,7 +57,7 @@ class Course:
     against: tuple[str, ...] = ("expert", "always:clear") * 3 + ("expert", "fixed", "fixed", SELF)
     reward: str = "goals"
     inputs: str = INPUT_SETS[1]
-    period_frames: int = 12
+    period_frames: int = 15
     error_cost: float = 0.0  # in goals, to the robot whose action fails
     matches: int = 5000
     seed: int = 0
@@ -86,6 +88,7 @@ class Coach:
         self.critic = Critic(SITUATION + len(self.opponents), self._random())
         self.done = 0  # rounds
         self.weights = np.zeros((len(FEATURES), ACTIONS))
+        self.weights[0, CLEAR] = 2  # the best single skill: from even odds, 30 rounds go on finding it
         self.settled = self.weights.copy()
         self.fisher = np.zeros((ACTIONS, len(FEATURES), len(FEATURES)))
 
@@ -146,7 +149,8 @@ class Coach:
         values = self.critic.values(situations)
         surprises = rewards + gamma * np.roll(values, -1) * ~last - values
         targets = values + traced(surprises, gamma * CRITIC_TRACE, last)
-        self.critic.fit(situations, targets, self._random(1, self.done + 1))
+        for lap in range(2):
+            self.critic.fit(situations, targets, self._random(1 + lap, self.done + 1))
         return values, traced(surprises, gamma * self._now(TEAM_TRACES), last)
 
     def _learn(self, notes: np.ndarray, opponents: np.ndarray) -> None:
@@ -160,8 +164,8 @@ class Coach:
         pulls = (np.eye(ACTIONS, dtype=np.float32)[choices["action"]] - chances) * advantages[
             :, None
         ]
-        logs = np.log(chances)
-        pulls -= ENTROPY * chances * (logs - (chances * logs).sum(axis=1, keepdims=True))
+        logs = np.log(chances + 1e-12)
+        pulls -= self._now(ENTROPY) * chances * (logs - (chances * logs).sum(axis=1, keepdims=True))
 
         seen = features(choices["state"])
         some, their_chances = seen[::SAMPLED].copy(), chances[::SAMPLED]
@@ -173,6 +177,7 @@ class Coach:
         moves = some @ step
         moves -= (their_chances * moves).sum(axis=1, keepdims=True)
         size = self._now(STEPS)
+        self.weights *= 1 - DECAY
         self.weights += size * step / np.sqrt((their_chances * moves**2).sum(axis=1).mean())
 
         # What all actions share decides nothing, so it is set to make the best action's value the

@@ -25,7 +25,6 @@ from .situation import SITUATION, describe
 
 ACTIONS = len(SKILLS)
 VALUE_PER_LOGIT = 1 / 8  # an action that is worth this much more is e times as likely
-ANY_ACTION = 0.02  # the chance of ignoring the values
 
 CHOICE = layout(
     made="?",
@@ -59,8 +58,8 @@ def _draw(game: Record, seat: Record, choice: Record) -> None:
         total += chances[action]
     left = uniform(game.dice)
     for action in range(ACTIONS):
-        chances[action] = (1 - ANY_ACTION) * chances[action] / total + ANY_ACTION / ACTIONS
-        if left >= 0:
+        chances[action] /= total
+        if left >= 0 and chances[action]:
             view[scene.ACTION] = choice.action = action
         left -= chances[action]
     choice.made = True
