@@ -6,9 +6,9 @@ from .native import micropython, ptr32
 @micropython.viper
 def clamp(value: int, low: int, high: int) -> int:
     if value < low:
-        return low
-    if value > high:
-        return high
+        value = low
+    elif value > high:
+        value = high
     return value
 
 

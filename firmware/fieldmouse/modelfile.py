@@ -8,6 +8,7 @@ Buffers go straight to and from the file, because a board has no room for a copy
 
 import struct
 from binascii import crc32
+from os import remove
 
 from .native import const, object, replace
 
@@ -47,9 +48,15 @@ def write(path: object, kind: int, label: bytes, buffers: object) -> None:
     """Write beside `path` and then rename, so that an interruption leaves the old file whole."""
     if len(label) > MAX_LABEL_BYTES:
         raise ValueError(f"a label may have {MAX_LABEL_BYTES} bytes, not {len(label)}")
-    with open(f"{path}.new", "wb") as file:
-        dump(file, kind, label, buffers)
-    replace(f"{path}.new", str(path))
+    new = f"{path}.new"
+    file = open(new, "wb")  # noqa: SIM115
+    try:
+        with file:
+            dump(file, kind, label, buffers)
+        replace(new, str(path))
+    except BaseException:
+        remove(new)
+        raise
 
 
 class Reader:

@@ -21,7 +21,7 @@ _ARMED = const(0)
 _ACTION = const(1)
 _LEFT_MM_S = const(2)
 _RIGHT_MM_S = const(3)
-_GAUGE = const(4)
+GAUGE = const(4)
 _READING = const(5)
 _REPORT_WORDS = const(6)
 
@@ -36,16 +36,15 @@ def tell(report: ptr32, action: int, left_mm_s: int, right_mm_s: int) -> object:
 
 
 @micropython.viper
-def _next_gauge(report: ptr32, armed: int, gauges: int) -> int:
+def stamp(report: ptr32, armed: int, gauge: int, reading: int) -> object:
+    """A reading is within +-2**14."""
     report[_ARMED] = armed
-    report[_GAUGE] = report[_GAUGE] + 1 if report[_GAUGE] + 1 < gauges else 0
-    return report[_GAUGE]
+    report[GAUGE] = gauge
+    report[_READING] = reading
 
 
 class LinkedRobot:
     """Boots disarmed, and moves only while its host keeps delivering new world states."""
-
-    GAUGES = 1
 
     def __init__(self, learner: object, session: Session, supervisor: Supervisor) -> None:
         self.learner = learner
@@ -77,7 +76,7 @@ class LinkedRobot:
         size = session.port.read()
         at = 0
         while at < size:
-            at = scan(session.port.chunk, at, size, session.codec.buffers)
+            at = scan(session.port.chunk, at, size, session.buffers)
             if at < 0:
                 break
             self._obey(session.admit(now_ms, self.armed), now_ms)
@@ -87,22 +86,22 @@ class LinkedRobot:
         if kind == _WORLD:
             if not self._take(kind):
                 return
-            frame = self.session.head[_FRAME]
+            frame = self.session.codec.head[_FRAME]
             if self.armed and frame != self._frame:  # a host may say a frame again, for an answer
                 self._play((frame - self._frame) & _FRAME_MASK if self._frame >= 0 else 1)
                 self._frame = frame
                 if self._driving:
                     report = self._report
                     self.supervisor.drive(report[_LEFT_MM_S], report[_RIGHT_MM_S], now_ms)
-            if self.session.invited():
+            if self.session.invited:
                 self._reply()
         elif kind == _ARM:
             if not self.armed and not self.supervisor.flat:
                 self._take(kind)
-                if (self.session.head[_FRAME] - self._frame) & _FRAME_MASK > 1:
+                if (self.session.codec.head[_FRAME] - self._frame) & _FRAME_MASK > 1:
                     self.learner.abandon()  # what happened meanwhile is not its action's doing
                 self.armed = True
-                self._driving = self.session.invited()  # otherwise it plays a simulated body
+                self._driving = self.session.invited  # otherwise it plays a simulated body
         elif kind == _RULE:
             if self.armed:
                 self._take(kind)
@@ -111,14 +110,12 @@ class LinkedRobot:
             self.dismissed = True
             self.learner.abandon()
             self._frame = -1
-        elif kind >= 0 and self.chores and self.session.invited():
+        elif kind >= 0 and self.chores and self.session.invited:
             self.chores(kind, now_ms)
 
     def _reply(self) -> None:
-        report = self._report
-        gauge = _next_gauge(report, self.armed, self.GAUGES)
-        report[_READING] = self._gauge(gauge - 1) if gauge else self.supervisor.battery_mv >> 2
-        self.session.send(_REPORT, report)
+        stamp(self._report, self.armed, 0, self.supervisor.battery_mv >> 2)
+        self.session.send(_REPORT, self._report)
 
     # What each task supplies.
 
@@ -128,8 +125,4 @@ class LinkedRobot:
 
     def _play(self, elapsed_frames: int) -> None:
         """Act on a new world state, and put what it does in `_report` with `tell`."""
-        raise NotImplementedError
-
-    def _gauge(self, index: int) -> int:
-        """A reading within +-2**14, if GAUGES is more than the battery's one."""
         raise NotImplementedError

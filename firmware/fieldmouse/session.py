@@ -52,18 +52,20 @@ def open_codec(layouts: dict[int, tuple[int, ...]], key: bytes) -> Codec:
 
 @micropython.viper
 def _screen(codec: object, own_words: object, joined: int) -> int:
-    """The kind of the frame just found, or -1 unless it is a greeting or is fresh and genuine."""
+    """Twice the kind of the frame just found, plus 1 if it invites this robot to speak.
+
+    That is -2 unless it is a greeting, or is fresh and genuine.
+    """
     head = ptr32(codec[0])
     own = ptr32(own_words)
     kind = head[_KIND]
-    if kind == _HELLO or kind == _JOIN:
-        return kind
-    if not joined or kind & 1 or head[_COUNTER] <= own[_COUNTED]:
-        return -1
-    if not int(seal(codec[2], own_words, _SESSION, codec, 0)):
-        return -1
-    own[_COUNTED] = head[_COUNTER]
-    return kind
+    if kind != _HELLO and kind != _JOIN:
+        if not joined or kind & 1 or head[_COUNTER] <= own[_COUNTED]:
+            return -2
+        if not int(seal(codec[2], own_words, _SESSION, codec, 0)):
+            return -2
+        own[_COUNTED] = head[_COUNTER]
+    return 2 * kind + (1 if head[_WHO] == _EVERYONE or head[_WHO] == own[_NUMBER] else 0)
 
 
 @micropython.viper
@@ -83,9 +85,10 @@ class Session:
     def __init__(self, number: int, task: int, codec: Codec, port: object, entropy: bytes) -> None:
         self.number = number
         self.codec = codec
-        self.head = codec.head
+        self.buffers = codec.buffers
         self.port = port
         self.joined = False
+        self.invited = 0  # to speak, by the frame just found
         self.heard_ms = 0
         self._words = words(_WORDS)
         self._words[_OURS] = int.from_bytes(entropy[:3], "big") >> 1
@@ -104,7 +107,9 @@ class Session:
 
     def admit(self, now_ms: int, armed: bool) -> int:
         """The kind of the frame just found if it is to be obeyed, else -1. JOIN is a new host."""
-        kind = _screen(self.codec.buffers, self._words, self.joined)
+        kind = _screen(self.buffers, self._words, self.joined)
+        self.invited = kind & 1
+        kind >>= 1
         if kind == _JOIN:
             return self._join(now_ms, armed)
         if kind == _HELLO:
@@ -114,15 +119,10 @@ class Session:
             self.heard_ms = now_ms
         return kind
 
-    def invited(self) -> bool:
-        """Whether the frame just found lets this robot speak."""
-        who = self.head[_WHO]
-        return who == _EVERYONE or who == self.number
-
     def send(self, kind: int, values: object, at: int = _SESSION) -> None:
         """Answer the frame just found, under its frame number and counter, with all its fields."""
-        size = _answer(self.codec.buffers, kind, values, self._words, at)
-        self.port.write(self.codec.frame, size)
+        size = _answer(self.buffers, kind, values, self._words, at)
+        self.port.write(self.buffers[3], size)
 
     def _calls(self, at: int) -> bool:
         nonces = self._words
@@ -130,7 +130,7 @@ class Session:
 
     def _challenge(self, now_ms: int) -> None:
         nonces = self._words
-        if self.invited() and self.codec.genuine(nonces, _ZERO):
+        if self.invited and self.codec.genuine(nonces, _ZERO):
             self.codec.decode(nonces, _CALLER)
             if not self._calls(_SHUNNED):
                 if self._challenged_ms < 0:
@@ -140,7 +140,7 @@ class Session:
                 self.send(_CHALLENGE, nonces, _CALLER)
 
     def _join(self, now_ms: int, armed: bool) -> int:
-        if self._challenged_ms < 0 or not self.invited():
+        if self._challenged_ms < 0 or not self.invited:
             return -1
         if not self.codec.genuine(self._words, _OURS):
             return -1
@@ -149,11 +149,11 @@ class Session:
         self.joined = True
         self.heard_ms = now_ms
         if self._calls(_SESSION):
-            self._words[_COUNTED] = max(self._words[_COUNTED], self.head[_COUNTER])
+            self._words[_COUNTED] = max(self._words[_COUNTED], self.codec.head[_COUNTER])
             return -1
         if armed:  # someone has stepped in, and the host that was driving may not take us back
             self._words[_SHUNNED] = self._words[_SESSION]
             self._words[_SHUNNED + 1] = self._words[_SESSION + 1]
         self.codec.decode(self._words, _SESSION)
-        self._words[_COUNTED] = self.head[_COUNTER]
+        self._words[_COUNTED] = self.codec.head[_COUNTER]
         return _JOIN

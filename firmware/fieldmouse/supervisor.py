@@ -56,11 +56,11 @@ class Supervisor:
             self._read_ms = now_ms
             self._weigh(self._battery())
         if self.moving:
-            if self.flat or (now_ms - self._commanded_ms) & _TICKS_MASK >= STOP_AFTER_MS:
-                self.stop()
-            else:
+            if not self.flat and (now_ms - self._commanded_ms) & _TICKS_MASK < STOP_AFTER_MS:
                 self.wheels.tick(now_ms)
-        if self._watchdog and not self.moving:
+                return
+            self.stop()
+        if self._watchdog:
             self._watchdog.feed()
 
     def _weigh(self, battery_mv: int) -> None:

@@ -1,6 +1,7 @@
 """Putting a robot or a base station together from its settings, which the host has checked."""
 
 import os
+import sys
 
 import machine
 
@@ -24,16 +25,21 @@ def _only(kind: object, *arguments: object, **options: object) -> object:
     return made
 
 
-def _learner(task: str, slots: object) -> object:
+def _learner(task: str, slots: object, reseed: bool) -> object:
     kind = _module("fwnn").FuzzyQ if task == "soccer" else _module("lcs").Classifiers
     learner = slots.load(kind.load)
     if not learner:
         raise OSError("no model in learned/ loads: flash this robot again")
-    _spend(kind, "__init__", "load", "_adopt")
-    _spend(_module("learner").Learner, "configure", "schedule")
+    if reseed:  # robots that were given one model should not all explore together
+        learner.reseed(int.from_bytes(os.urandom(3), "big"))
+    shared = _module("learner")
+    _spend(kind, "__init__", "_sizes", "_adopt", "_inspect", "BOUNDS", "SHAPE")
+    _spend(shared.Learner, "load", "_allocate", "_sizes", "_adopt", "_inspect", "save")
+    _spend(shared.Learner, "settings", "configure", "schedule", "reseed")
+    _spend(shared, "choice", "first_random", "to_q15", "whole_number", "LOWEST", "HIGHEST")
+    _spend(shared.modelfile, "write")
     if task == "soccer":
-        _spend(_module("fwnn.network"), "_allocate", "_buffer_words")
-        _spend(_module("fwnn.wavelets"), "spread", "in_order")
+        _spend(_module("fwnn.network"), "episode", "wavelets", "choice", "whole_number")
     return learner
 
 
@@ -70,7 +76,23 @@ def _robot(
     robots.LAYOUTS = sessions.open_codec = codec.__class__.__init__ = None
     number, options = settings["number"], settings["options"]
     session = _only(sessions.Session, number, learner.KIND, codec, port, os.urandom(6))
-    return _only(robots.Robot, learner, session, supervisor, **options)
+    robot = _only(robots.Robot, learner, session, supervisor, **options)
+    _spend(robots.LinkedRobot, "__init__", "_take", "_play")
+    _spend(_module("link"), "keyed")
+    if settings["task"] == "soccer":
+        _spend(robots.Player, "__init__")
+    return robot
+
+
+def _forget_modules() -> None:
+    """A module then stays in the heap only while one of its functions does."""
+    package = sys.modules["fieldmouse"]
+    for name in list(sys.modules):
+        parts = name.split(".")
+        if parts[0] == "fieldmouse" and parts[1:2] not in ([], ["board"]):
+            del sys.modules[name]
+            if len(parts) == 2:
+                delattr(package, parts[1])
 
 
 def assemble(settings: dict[str, object]) -> object:
@@ -82,9 +104,7 @@ def assemble(settings: dict[str, object]) -> object:
 
     # Then the model, which needs most of the heap in one piece.
     slots = _module("slots").Slots(settings["task"])
-    learner = _learner(settings["task"], slots)
-    if settings["reseed"]:  # robots that were given one model should not all explore together
-        learner.reseed(int.from_bytes(os.urandom(3), "big"))
+    learner = _learner(settings["task"], slots, settings["reseed"])
     chip = _module("board." + settings["chip"])
     supervisor = _supervisor(chip, settings.pop("motors"), settings.pop("battery"))
     sonars = None
@@ -93,4 +113,7 @@ def assemble(settings: dict[str, object]) -> object:
         settings["options"]["ranges_mm"] = sonars.ranges_mm
     robot = _robot(settings, port, learner, supervisor)
     chores = _only(_module("board.chores").Chores, robot, slots)
-    return _only(_module("board.loop").Loop, robot, chores, sonars, settings["lock_heap"])
+    _spend(_module("board.parameters").Parameters, "__init__")
+    loop = _only(_module("board.loop").Loop, robot, chores, sonars, settings["lock_heap"])
+    _forget_modules()
+    return loop

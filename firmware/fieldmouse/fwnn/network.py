@@ -1,42 +1,16 @@
 """`FuzzyQ`, which owns the buffers that the kernels work on."""
 
-from .. import learner, modelfile
+from .. import learner
 from ..fixed import whole_number
 from ..learner import Learner, choice
-from ..native import const, copy_into, object, words
-from . import qlambda, wavelets
+from ..native import copy_into, object, words
+from . import episode, qlambda, wavelets
 from .conclusions import keep_best
-from .episode import layout
-from .qlambda import ACTIONS, BY_RULE, FROZEN, INPUTS, TERMS, TRACE_STEPS, best, step
+from .qlambda import BY_RULE, FROZEN, TRACE_STEPS, best, step
 from .rulebase import in_range
-
-_LAYOUT = const(16)
 
 SELECTIONS = ("value", "rule")
 _SHAPE = ("inputs", "terms", "actions", "trace_steps")
-_LOWEST = (1,) * 4 + (0,) * 7 + learner.LOWEST
-_HIGHEST = (8, 7, 16, 32, 1, 1) + (1 << 15,) * 5 + learner.HIGHEST
-
-
-def _buffer_words(head: object) -> tuple[int, ...]:
-    """The length of each buffer after the head, in the order of qlambda.py."""
-    inputs, terms, actions = (int(word) for word in head[:3])
-    rules = terms**inputs
-    table = (rules + 3) // 4 if head[FROZEN] else rules * actions + 1
-    return (2 * terms * inputs, table, inputs) + layout(head)[1:]
-
-
-def _allocate(head: object) -> object:
-    sizes = _buffer_words(head)
-    try:
-        table = words(sizes[1])  # the largest first, while the heap is least broken up
-        return (head, words(sizes[0]), table) + tuple(words(size) for size in sizes[2:])
-    except MemoryError:
-        needed = 4 * (len(head) + sum(sizes))
-    raise MemoryError(
-        f"{head[INPUTS]} inputs, {head[TERMS]} terms and {head[ACTIONS]} actions "
-        f"need {needed} bytes, which is more than is free"
-    )
 
 
 class FuzzyQ(Learner):
@@ -47,6 +21,11 @@ class FuzzyQ(Learner):
 
     KIND = 1
     STORED = 3
+    BOUNDS = (
+        (1,) * 4 + (0,) * 7 + learner.LOWEST,
+        (8, 7, 16, 32, 1, 1) + (1 << 15,) * 5 + learner.HIGHEST,
+    )
+    SHAPE = "{} inputs, {} terms and {} actions"
     FRACTIONS = {
         "gamma": qlambda.GAMMA_Q15,
         "trace_decay": qlambda.LAMBDA_Q15,
@@ -77,9 +56,9 @@ class FuzzyQ(Learner):
         if trace_steps is None:  # as many as keep 512 rules traced
             trace_steps = 512 >> max(whole_number("inputs", inputs, 1, 8), 4)
         for i, size in enumerate((inputs, terms, actions, trace_steps)):
-            head[i] = whole_number(_SHAPE[i], size, 1, _HIGHEST[i])
+            head[i] = whole_number(_SHAPE[i], size, 1, self.BOUNDS[1][i])
         head[BY_RULE] = choice("selection", selection, SELECTIONS)
-        self._adopt(_allocate(head), b"")
+        self._adopt(self._allocate(head), b"")
         wavelets.spread(self.buffers[1], self.inputs, self.terms)
         if rate is None:
             rate = min(1 + inputs * inputs, 50) / 50  # more inputs share a step among more rules
@@ -99,7 +78,7 @@ class FuzzyQ(Learner):
         self.selection = SELECTIONS[head[BY_RULE]]
         self.frozen = bool(head[FROZEN])
         self._state = buffers[3]
-        for at, word in enumerate(layout(head)[0], _LAYOUT):
+        for at, word in enumerate(episode.layout(head)[0], episode.INPUTS):
             buffers[4][at] = word
 
     def step(self, state: object, reward: int) -> int:
@@ -134,33 +113,25 @@ class FuzzyQ(Learner):
         head = words(qlambda.HEAD_WORDS)  # partners go on with the original
         head[:] = self.buffers[0]
         head[FROZEN] = head[TRACE_STEPS] = 1
-        frozen = _allocate(head)
+        frozen = self._allocate(head)
         frozen[1][:] = self.buffers[1]
         keep_best(frozen[2], self.buffers[2], self.terms**self.inputs, self.actions, frozen[5])
         self._adopt(frozen, self.label)
 
-    @classmethod
-    def load(cls, path: object) -> "FuzzyQ":
-        """Read a model. Raises ModelError, a ValueError, saying what is wrong with a bad file."""
-        with open(path, "rb") as file:
-            reader = modelfile.Reader(file, path, cls.KIND)
-            head = words(qlambda.HEAD_WORDS)
-            reader.fill(head)
-            if not learner.within(head, _LOWEST, _HIGHEST) or reader.word_bytes != 4 * sum(
-                _buffer_words(head)[:2], len(head)
-            ):
-                raise reader.error("is damaged: its shape or settings are impossible")
-            net = cls(1, 1, 1)
-            net._adopt(_allocate(head), reader.label)
-            _, knots, table = net.buffers[:3]
-            reader.fill(knots)
-            reader.fill(table)
-        if net.frozen:
+    @staticmethod
+    def _sizes(head: object) -> tuple[int, ...]:
+        inputs, terms, actions = (int(word) for word in head[:3])
+        rules = terms**inputs
+        table = (rules + 3) // 4 if head[FROZEN] else rules * actions + 1
+        return (2 * terms * inputs, table, inputs) + episode.layout(head)[1:]
+
+    def _inspect(self) -> str:
+        _, knots, table = self.buffers[:3]
+        if self.frozen:
             sound = all(
-                word >> shift & 0xFF < net.actions for word in table for shift in (0, 8, 16, 24)
+                word >> shift & 0xFF < self.actions for word in table for shift in (0, 8, 16, 24)
             )
         else:
             sound = in_range(table, len(table))
-        if not sound or not wavelets.in_order(knots, net.inputs, net.terms):
-            raise reader.error("is damaged: its wavelets or values are impossible")
-        return net
+        sound = sound and wavelets.in_order(knots, self.inputs, self.terms)
+        return "" if sound else "wavelets or values"

@@ -1,6 +1,6 @@
 """`Classifiers`, which owns the buffers that the kernels work on."""
 
-from .. import learner, modelfile
+from .. import learner
 from ..fixed import whole_number
 from ..learner import Learner, choice
 from ..native import object, words
@@ -16,17 +16,6 @@ _HIGHEST = (30, 64, pool.COPIES_MASK, 1, 1, _MAX_WAIT) + (1 << 15,) * 5 + learne
 _HIGHEST += (1 << 15,) * 5 + (pool.COPIES_MASK, 1 << 17, 1 << 22, (1 << 28) + 63, 1 << 20, 65599)
 
 
-def _allocate(head: object) -> object:
-    rules = int(head[pool.CAPACITY])
-    sizes = ((rules + 1) * RULE_WORDS, cycle.EPISODE_WORDS, rules + 1, pool.MAX_SET)
-    sizes += (pool.SCRATCH_WORDS, sharing.MAIL_WORDS)
-    try:
-        return (head,) + tuple(words(size) for size in sizes)
-    except MemoryError:
-        needed = 4 * (len(head) + sum(sizes))
-    raise MemoryError(f"{rules} rules need {needed} bytes, which is more than is free")
-
-
 class Classifiers(Learner):
     """Learns which of up to 64 actions is best for a message of up to 30 bits.
 
@@ -35,6 +24,8 @@ class Classifiers(Learner):
 
     KIND = 2
     STORED = 2
+    BOUNDS = (_LOWEST, _HIGHEST)
+    SHAPE = "{2} rules"
     FRACTIONS = {
         "gamma": pool.GAMMA_Q15,
         "rate": pool.RATE_Q15,
@@ -79,7 +70,7 @@ class Classifiers(Learner):
         crossover = crossover or CROSSOVERS[credit == "strength"]
         head[pool.BY_INTERVALS] = choice("crossover", crossover, CROSSOVERS)
         head[pool.DISCOVER_EVERY] = whole_number("discover_every", discover_every, 0, _MAX_WAIT)
-        self._adopt(_allocate(head), b"")
+        self._adopt(self._allocate(head), b"")
         for at in range(0, self.capacity * RULE_WORDS, RULE_WORDS):
             self.buffers[1][at + pool.VALUE] = 1
         self.configure(gamma=gamma, rate=rate, tolerance=tolerance, wildcards=wildcards)
@@ -134,20 +125,14 @@ class Classifiers(Learner):
         if self.buffers[1][at + pool.TAG] < pool.ONE_EXPERIENCE:
             self.buffers[1][at + pool.TAG] += pool.SETTLED * pool.ONE_EXPERIENCE
 
-    @classmethod
-    def load(cls, path: object) -> "Classifiers":
-        """Read a model. Raises ModelError, a ValueError, saying what is wrong with a bad file."""
-        with open(path, "rb") as file:
-            reader = modelfile.Reader(file, path, cls.KIND)
-            head = words(pool.HEAD_WORDS)
-            reader.fill(head)
-            size = 4 * (len(head) + (int(head[pool.CAPACITY]) + 1) * RULE_WORDS)
-            if not learner.within(head, _LOWEST, _HIGHEST) or reader.word_bytes != size:
-                raise reader.error("is damaged: its shape or settings are impossible")
-            lcs = cls(1, 1, 2)
-            lcs._adopt(_allocate(head), reader.label)
-            reader.fill(lcs.buffers[1])
-        if not pool.sound(lcs.buffers):
-            raise reader.error("is damaged: its rules are impossible")
-        pool.survey(lcs.buffers)
-        return lcs
+    @staticmethod
+    def _sizes(head: object) -> tuple[int, ...]:
+        rules = int(head[pool.CAPACITY])
+        sizes = ((rules + 1) * RULE_WORDS, cycle.EPISODE_WORDS, rules + 1, pool.MAX_SET)
+        return sizes + (pool.SCRATCH_WORDS, sharing.MAIL_WORDS)
+
+    def _inspect(self) -> str:
+        if not pool.sound(self.buffers):
+            return "rules"
+        pool.survey(self.buffers)
+        return ""

@@ -4,7 +4,7 @@ from ..fixed import clamp
 from ..fwnn import FuzzyQ
 from ..link import unpack
 from ..native import const, micropython, object, ptr32
-from ..robot import LinkedRobot, tell
+from ..robot import LinkedRobot, stamp, tell
 from ..session import Session
 from ..supervisor import Supervisor
 from .player import Player, play
@@ -13,6 +13,9 @@ from .player import Player, play
 _REPORT = const(3)
 _WORLD = const(4)
 _ARM = const(12)
+
+# From ../robot.py.
+_GAUGE = const(4)
 
 # From scene.py.
 _ACTION = const(6)
@@ -52,18 +55,23 @@ def _turn(report: object, player: object, net: object, elapsed_frames: int) -> o
 
 
 @micropython.viper
-def _reading(episode: ptr32, index: int) -> int:
-    """Each action's value in Q8, then where each input is among its terms, in Q11."""
-    if index < _ACTIONS:
-        return int(clamp(episode[index] >> 12, -16384, 16383))
-    at = episode[_GRADES] + (index - _ACTIONS) * _GRADE_WORDS
-    return (episode[at] << 11) + (episode[at + 1] >> 1)
+def _next_gauge(report: object, net: object, armed: int, battery_mv: int) -> object:
+    """After the battery come the actions' values in Q8, then each input among its terms, in Q11."""
+    episode = ptr32(net[4])
+    last = ptr32(report)[_GAUGE]
+    if last < _ACTIONS:
+        reading = int(clamp(episode[last] >> 12, -16384, 16383))
+    elif last < _ACTIONS + _INPUTS:
+        at = episode[_GRADES] + (last - _ACTIONS) * _GRADE_WORDS
+        reading = (episode[at] << 11) + (episode[at + 1] >> 1)
+    else:
+        last = -1
+        reading = battery_mv >> 2
+    stamp(report, armed, last + 1, reading)
 
 
 class Robot(LinkedRobot):
     """`options` are the Player's."""
-
-    GAUGES = 1 + _ACTIONS + _INPUTS
 
     def __init__(
         self, net: FuzzyQ, session: Session, supervisor: Supervisor, **options: object
@@ -84,7 +92,7 @@ class Robot(LinkedRobot):
 
     def _take(self, kind: int) -> bool:
         if kind in (_ARM, _WORLD):
-            codec = self.session.codec.buffers
+            codec = self.session.buffers
             at = _PITCH if kind == _ARM else _PHASE
             unpack(codec[2], at, self.player.scene, _SCENE_WORDS, codec)
         return True
@@ -92,5 +100,6 @@ class Robot(LinkedRobot):
     def _play(self, elapsed_frames: int) -> None:
         _turn(self._report, self.player.buffers, self.learner.buffers, elapsed_frames)
 
-    def _gauge(self, index: int) -> int:
-        return _reading(self.learner.buffers[4], index)
+    def _reply(self) -> None:
+        _next_gauge(self._report, self.learner.buffers, self.armed, self.supervisor.battery_mv)
+        self.session.send(_REPORT, self._report)

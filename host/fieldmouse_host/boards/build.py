@@ -30,8 +30,9 @@ def _compile(name: str, text: str, architecture: str) -> bytes:
     with tempfile.TemporaryDirectory() as folder:
         source, target = Path(folder, "module.py"), Path(folder, "module.mpy")
         source.write_text(text, "utf-8")
-        arguments = (f"-march={architecture}", "-s", name, "-o", target, source)
-        compiler = mpy_cross.run(*arguments, stderr=subprocess.PIPE, text=True)
+        arguments = (f"-march={architecture}", "-s", name, "-o", target.name, source.name)
+        # On Windows it cannot open a path with letters outside the code page, as a user's may have.
+        compiler = mpy_cross.run(*arguments, cwd=folder, stderr=subprocess.PIPE, encoding="utf-8")
         _, complaint = compiler.communicate()
         if compiler.returncode:
             raise RuntimeError(f"mpy-cross cannot build {name}:\n{complaint}")

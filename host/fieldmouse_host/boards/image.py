@@ -1,6 +1,7 @@
 """The files that make a board a robot or a base station."""
 
 import json
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -33,9 +34,14 @@ def sources_for(settings: dict[str, Any]) -> dict[Path, str]:
     }
 
 
+@cache
+def _shrunk(*sources: tuple[Path, str]) -> dict[Path, str]:
+    return trimmed(linked(trimmed(dict(sources))))
+
+
 def modules_for(settings: dict[str, Any], architecture: str) -> dict[str, bytes]:
     """The compiled package, with no more in it than these settings need."""
-    return compiled(trimmed(linked(trimmed(sources_for(settings)))), architecture)
+    return compiled(_shrunk(*sources_for(settings).items()), architecture)
 
 
 def first_slot(task: str) -> str:

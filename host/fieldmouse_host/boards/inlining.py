@@ -3,7 +3,7 @@ instructions. The source can then stay in small functions.
 """
 
 import ast
-import copy
+import pickle
 from collections import Counter
 from collections.abc import Iterator
 from itertools import count
@@ -11,30 +11,18 @@ from itertools import count
 CASTS = ("int", "ptr8", "ptr32")
 SMALL_NODES = 45  # a body this small is hardly longer than a call
 MOST_LOCALS = 200  # Thumb code can reach about 250
+ONCE = "runs_once"
 
 Functions = dict[str, ast.FunctionDef]
 
 
-def _within(node: ast.AST, *kinds: type) -> bool:
-    return any(isinstance(inner, kinds) for inner in ast.walk(node))
-
-
 def _is_loop(node: ast.AST) -> bool:
-    return isinstance(node, ast.For | ast.While) and not getattr(node, "once", False)
+    """Other than one that is there only to be left, where a callee returned."""
+    return isinstance(node, ast.For | ast.While) and ONCE not in vars(node)
 
 
 def _callee(node: ast.AST) -> str:
     return node.func.id if isinstance(node, ast.Call) and isinstance(node.func, ast.Name) else ""
-
-
-def _assigned(function: ast.AST) -> set[str]:
-    names = (node for node in ast.walk(function) if isinstance(node, ast.Name))
-    return {name.id for name in names if isinstance(name.ctx, ast.Store)}
-
-
-def local_names(function: ast.AST) -> set[str]:
-    arguments = (node.arg for node in ast.walk(function) if isinstance(node, ast.arg))
-    return _assigned(function) | set(arguments)
 
 
 def _kind(annotation: ast.expr | None) -> str:
@@ -60,6 +48,21 @@ def _certain(node: ast.AST) -> Iterator[ast.AST]:
     yield node
 
 
+class Facts:
+    """What there is to know of a function's body."""
+
+    def __init__(self, function: ast.FunctionDef | ast.Lambda) -> None:
+        nodes = list(ast.walk(function))
+        targets = [node for node in nodes if isinstance(getattr(node, "ctx", None), ast.Store)]
+        self.assigned = {node.id for node in targets if isinstance(node, ast.Name)}
+        self.locals = self.assigned | {node.arg for node in nodes if isinstance(node, ast.arg)}
+        self.stores = any(isinstance(node, ast.Subscript) for node in targets)
+        self.calls = [name for name in map(_callee, nodes) if name not in ("", "range", *CASTS)]
+        self.small = sum(isinstance(node, ast.expr) for node in nodes) <= SMALL_NODES
+        self.loops = list(filter(_is_loop, nodes))
+        self.returns = sum(isinstance(node, ast.Return) for node in nodes)
+
+
 class _Swap(ast.NodeTransformer):
     def __init__(self, old: ast.AST, new: ast.AST) -> None:
         self._old, self._new = old, new
@@ -69,7 +72,7 @@ class _Swap(ast.NodeTransformer):
 
 
 class _Body(ast.NodeTransformer):
-    """Renames a callee's locals, and turns each return into leaving a loop that runs once."""
+    """Renames a callee's locals, and turns each return into a `break`."""
 
     def __init__(self, names: dict[str, str], result: str, kind: str) -> None:
         self._names, self._result, self._kind = names, result, kind
@@ -86,53 +89,50 @@ class _Body(ast.NodeTransformer):
 class _Inliner:
     def __init__(self, functions: Functions, entries: set[str]) -> None:
         self._functions = functions
-        self._uses = Counter(_callee(node) for one in functions.values() for node in ast.walk(one))
-        self._uses.update(entries)
+        self.facts = {name: Facts(function) for name, function in functions.items()}
+        self._uses = Counter([*entries, *(name for f in self.facts.values() for name in f.calls)])
+        self._expanded: set[str] = set()
         self._numbers = count()
         self._room = 0
-        self.reached: Functions = {}
 
-    def reach(self, name: str) -> None:
-        """Expand the calls in a function, after those in its callees."""
-        if name in self._functions and name not in self.reached:
-            function = self.reached[name] = self._functions[name]
-            for node in ast.walk(function):
-                self.reach(_callee(node))
-            self._room = MOST_LOCALS - len(local_names(function))
-            function.body = self._block(function.body)
+    def expand(self, name: str) -> None:
+        """The calls in a function, after those in its callees."""
+        if name in self._functions and name not in self._expanded:
+            self._expanded.add(name)
+            for callee in self.facts[name].calls:
+                self.expand(callee)
+            function = self._functions[name]
+            self._room = MOST_LOCALS - len(self.facts[name].locals)
+            if self.facts[name].calls:
+                function.body = self._block(function.body, repeated=False)
+                self.facts[name] = Facts(function)
 
     def _changes_memory(self, name: str) -> bool:
-        if name not in self._functions:
-            return name not in ("", "range", *CASTS)
-        return any(
-            (isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Store))
-            or self._changes_memory(_callee(node))
-            for node in ast.walk(self._functions[name])
-        )
+        facts = self.facts.get(name)
+        return not facts or facts.stores or any(map(self._changes_memory, facts.calls))
 
     def _suits(self, name: str, repeated: bool) -> bool:
-        if not (function := self._functions.get(name)):
+        if not (facts := self.facts.get(name)):
             return False
-        loops = [node for node in ast.walk(function) if _is_loop(node)]
         # A loop over a pointer wants the registers that only a function's own arguments get.
-        if loops and _kind(function.args.args[0].annotation) != "object":
+        if facts.loops and _kind(self._functions[name].args.args[0].annotation) != "object":
             return False
-        if any(_within(loop, ast.Return) for loop in loops):
+        if any(isinstance(node, ast.Return) for loop in facts.loops for node in ast.walk(loop)):
             return False
-        small = sum(isinstance(node, ast.expr) for node in ast.walk(function)) <= SMALL_NODES
-        worthwhile = small or self._uses[name] == 1 or (repeated and not loops)
-        return worthwhile and len(local_names(function)) < self._room
+        worthwhile = facts.small or self._uses[name] == 1 or (repeated and not facts.loops)
+        return worthwhile and len(facts.locals) < self._room
 
-    def _movable(self, expression: ast.expr) -> Iterator[ast.Call]:
+    def _movable(self, expression: ast.expr) -> list[ast.Call]:
         """The calls that can be made ahead of an expression without changing what it gives."""
         whole = expression
         while isinstance(whole, ast.Call) and _callee(whole) in CASTS:
             whole = whole.args[0]
-        writers = [node for node in ast.walk(expression) if self._changes_memory(_callee(node))]
-        if writers in ([], [whole]):
-            yield from (node for node in list(_certain(expression)) if isinstance(node, ast.Call))
+        calls = [node for node in ast.walk(expression) if _callee(node) not in ("", *CASTS)]
+        if not calls or any(self._changes_memory(_callee(c)) for c in calls if c is not whole):
+            return []
+        return [node for node in _certain(expression) if isinstance(node, ast.Call)]
 
-    def _block(self, statements: list[ast.stmt], repeated: bool = False) -> list[ast.stmt]:
+    def _block(self, statements: list[ast.stmt], repeated: bool) -> list[ast.stmt]:
         result: list[ast.stmt] = []
         for statement in statements:
             match statement:
@@ -141,11 +141,12 @@ class _Inliner:
                 case ast.AugAssign(ast.Name(), _, value) | ast.Return(ast.expr() as value):
                     calls = self._movable(value)
                 case _:
-                    calls = ()
+                    calls = []
             for call in calls:
                 if self._suits(_callee(call), repeated):
                     name = f"result_{next(self._numbers)}"
-                    result += self._block(self._expansion(call, name), repeated)
+                    body = self._expansion(call, name)
+                    result += self._block(body, repeated) if repeated else body
                     _Swap(call, ast.Name(name, ast.Load())).visit(statement)
             if isinstance(statement, ast.If | ast.For | ast.While):
                 statement.body = self._block(statement.body, repeated or _is_loop(statement))
@@ -155,27 +156,24 @@ class _Inliner:
         return result
 
     def _expansion(self, call: ast.Call, result: str) -> list[ast.stmt]:
-        function = self._functions[_callee(call)]
-        names = {name: f"{name}_in_{result}" for name in local_names(function)}
-        self._room -= len(names) + 1
+        function, facts = self._functions[_callee(call)], self.facts[_callee(call)]
+        names = {name: f"{name}_in_{result}" for name in facts.locals}
         setup = []
         for parameter, argument in zip(function.args.args, call.args, strict=True):
-            kind = _kind(parameter.annotation)
-            unchanged = kind == "object" and parameter.arg not in _assigned(function)
-            if unchanged and isinstance(argument, ast.Name):
+            kind, kept = _kind(parameter.annotation), parameter.arg not in facts.assigned
+            if kept and kind == "object" and isinstance(argument, ast.Name):
                 names[parameter.arg] = argument.id
             else:
                 setup.append(_assign(names[parameter.arg], kind, argument))
-        holder = ast.Module(copy.deepcopy(function.body), [])
-        body = _Body(names, result, _kind(function.returns)).visit(holder).body
-        returns = sum(isinstance(node, ast.Return) for node in ast.walk(function))
-        if isinstance(function.body[-1], ast.Return):
-            body, returns = body[:-1], returns - 1
-        if not returns:
-            return setup + body
-        loop = ast.While(ast.Constant(True), [*body, ast.Break()], [])
-        vars(loop)["once"] = True
-        return [*setup, loop]
+        self._room -= len(facts.assigned) + len(setup) + 1
+        copy = ast.Module(pickle.loads(pickle.dumps(function.body)), [])  # quicker than deepcopy
+        body = _Body(names, result, _kind(function.returns)).visit(copy).body
+        ends_so = isinstance(function.body[-1], ast.Return)
+        body = body[:-1] if ends_so else body
+        if facts.returns > ends_so:
+            body = [ast.While(ast.Constant(True), [*body, ast.Break()], [])]
+            vars(body[0])[ONCE] = True
+        return setup + body
 
 
 def inlined(functions: Functions, entries: set[str]) -> Functions:
@@ -184,12 +182,8 @@ def inlined(functions: Functions, entries: set[str]) -> Functions:
     They are changed in place. None may be recursive, or return an object other than None.
     """
     inliner = _Inliner(functions, entries)
-    for name in sorted(entries):
-        inliner.reach(name)
-    wanted = set(entries)
-    for _ in inliner.reached:
-        called = {_callee(node) for name in wanted for node in ast.walk(functions[name])}
-        if not (more := called & functions.keys() - wanted):
-            break
-        wanted |= more
-    return {name: function for name, function in functions.items() if name in wanted}
+    wanted = sorted(entries)
+    for name in wanted:
+        inliner.expand(name)
+        wanted += sorted((functions.keys() & inliner.facts[name].calls) - set(wanted))
+    return {name: functions[name] for name in wanted}

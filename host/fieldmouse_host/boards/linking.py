@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from functools import reduce
 from pathlib import Path
 
-from .inlining import Functions, inlined, local_names
+from .inlining import Facts, Functions, inlined
 
 KERNELS = Path("kernels.py")
 TABLE_SIZES = (17, 23, 29, 37, 47, 59, 73, 97, 127, 167)  # through which MicroPython grows a dict
@@ -58,7 +58,7 @@ class _Program:
     ) -> Iterator[tuple[ast.expr, int | str]]:
         match node:
             case ast.FunctionDef() | ast.Lambda():
-                scope = {name: scope[name] for name in scope.keys() - local_names(node)}
+                scope = {name: scope[name] for name in scope.keys() - Facts(node).locals}
             case ast.Name(name, ast.Load()) if isinstance(meaning := scope.get(name), int | str):
                 yield node, meaning
             case ast.Attribute(ast.Name(owner), name) if isinstance(path := scope.get(owner), Path):
@@ -112,6 +112,8 @@ def _gathered(sources: dict[Path, str]) -> tuple[dict[Path, str], Functions]:
 def linked(sources: dict[Path, str]) -> dict[Path, str]:
     """`sources` must be all the modules that will run together. Trim the result."""
     texts, kernels = _gathered(sources)
+    if not kernels:
+        return texts
     entries: set[str] = set()
     for path, text in texts.items():
         if used := kernels.keys() & re.findall(r"\w+", text):

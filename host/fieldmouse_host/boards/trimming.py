@@ -61,11 +61,9 @@ def _trim(path: Path, source: str, shared: frozenset[str]) -> str:
 
 
 def _is_empty(source: str) -> bool:
-    """Whether a trimmed module has no more than its docstring, and constants that are folded in."""
-    return not any(
-        not isinstance(node, ast.Expr) and not re.match(r"_\w+ = const\(", ast.unparse(node))
-        for node in ast.parse(source).body
-    )
+    """Whether a trimmed module has nothing but its docstring, and constants that are folded in."""
+    lines = source.split('"""', 2)[-1].split("\n")
+    return all(re.match(r"$|#|_\w+ = const\(", line) for line in lines)
 
 
 def trimmed(sources: dict[Path, str]) -> dict[Path, str]:
@@ -74,10 +72,6 @@ def trimmed(sources: dict[Path, str]) -> dict[Path, str]:
     result = {path: _trim(path, text, shared) for path, text in sources.items()}
     if result != sources:
         return trimmed(result)
-    imported = set(
-        re.findall(r"\w+", " ".join(re.findall("from [.].*", "\n".join(result.values()))))
-    )
-    needed = imported | {"__init__"}
-    return {
-        path: text for path, text in result.items() if path.stem in needed or not _is_empty(text)
-    }
+    imports = " ".join(re.findall(r"from \..*", "\n".join(result.values())))
+    kept = {"__init__", *re.findall(r"\w+", imports)}
+    return {path: text for path, text in result.items() if path.stem in kept or not _is_empty(text)}
