@@ -1,5 +1,6 @@
 """A host whose frames are made in advance, and a robot on ARM that reads them from a file."""
 
+import copy
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -11,6 +12,8 @@ from fieldmouse.fwnn import FuzzyQ
 from fieldmouse.session import open_codec
 from fieldmouse.soccer import Player, scene
 from fieldmouse.soccer.robot import LAYOUTS
+from fieldmouse_host.boards.build import write_files
+from fieldmouse_host.boards.image import modules_for
 from fieldmouse_host.link.caller import Fields, Layouts
 from fieldmouse_sim.copies import own_copies
 from fieldmouse_sim.soccer.briefing import pitch_words
@@ -88,26 +91,39 @@ class ScriptedHost:
         return heard
 
 
+def robot_script(net: FuzzyQ, number: int, worlds: Sequence[Fields], folder: Path) -> str:
+    """A script that sets a robot up on ARM, armed, with these world states waiting at its port."""
+    net.save(folder / "net.fm")
+    host = ScriptedHost()
+    greeting = host.hello() + host.join() + host.say(messages.ARM, pitch_words(LEAGUES["mirosot"]))
+    sent = [host.world(world) for world in worlds]
+    (folder / "frames").write_bytes(greeting + b"".join(sent))
+    sizes = {"greeting_bytes": len(greeting), "chunk_bytes": len(sent[0])}
+    return ROBOT.format(folder=folder, number=number, key=KEY, **sizes)
+
+
+def flashed_firmware(folder: Path) -> None:
+    """Write the package as `flash` builds it for soccer on a Pico."""
+    settings = {"task": "soccer", "chip": "rp2", "port": ["uart"], "sonars": []}
+    write_files(folder, modules_for(settings, "armv6m"))
+
+
 def record_match(
     net: FuzzyQ, number: int, frames: int, folder: Path
 ) -> tuple[str, list[list[int]], FuzzyQ]:
     """Play in this process, and write the model and frames that one robot was given to a folder.
 
-    Returns a script that sets that robot up on ARM with those frames at its port, the action and
-    wheel speeds that it should report for each, and the model that it should end with.
+    Returns its `robot_script`, the action and wheel speeds that it should report for each frame,
+    and the model that it should end with.
     """
     league = replace(LEAGUES["mirosot"], half_s=frames / 120)
     nets = own_copies(net, league.robots, 0)
-    nets[number].save(folder / "net.fm")
+    first = copy.deepcopy(nets[number])
     players = [Player(own, i) for i, own in enumerate(nets)]
-    match, host = Match(league, (players, "expert"), 0), ScriptedHost()
-    sent = [host.hello() + host.join() + host.say(messages.ARM, pitch_words(league))]
-    reports, view = [], players[number].scene
+    match = Match(league, (players, "expert"), 0)
+    worlds, reports, view = [], [], players[number].scene
     for _ in range(frames):
         match.run(1)
-        sent.append(host.world(view[scene.WORLD :]))
+        worlds.append(view[scene.WORLD :].tolist())
         reports.append(view[[scene.ACTION, scene.LEFT_MM_S, scene.RIGHT_MM_S]].tolist())
-    (folder / "frames").write_bytes(b"".join(sent))
-    sizes = {"greeting_bytes": len(sent[0]), "chunk_bytes": len(sent[1])}
-    script = ROBOT.format(folder=folder, number=number, key=KEY, **sizes)
-    return script, reports, nets[number]
+    return robot_script(first, number, worlds, folder), reports, nets[number]

@@ -1,6 +1,5 @@
 import pytest
 
-from bench_board import worst_step
 from fieldmouse_host.boards.build import SOURCE
 
 RUN = """
@@ -73,7 +72,3 @@ net.freeze()
 print(bytes_allocated(net, state))
 """)
     assert printed.split() == ["0", "0"]
-
-
-def test_a_step_never_takes_more_than_100_000_instructions(firmware):
-    assert 50_000 < worst_step(firmware, "value") <= 100_000

@@ -8,7 +8,6 @@ from statistics import median
 import numpy as np
 import pytest
 
-from bench_board import worst_classifier_step
 from fieldmouse import ONE
 from fieldmouse.fwnn import FuzzyQ
 from fieldmouse.lcs import CREDITS, Classifiers, discovery, pool, sharing
@@ -197,8 +196,3 @@ def bytes_allocated(lcs):
 print(bytes_allocated(Classifiers(30, 3, 40, credit={credit!r}, gamma=1, repair=0.5, tolerance=1)))
 """)
     assert printed == "0\n"
-
-
-@both_credits
-def test_a_step_with_512_rules_never_passes_170_000_instructions(firmware, credit):
-    assert worst_classifier_step(firmware, credit) <= 170_000

@@ -2,7 +2,7 @@ import pytest
 
 from fieldmouse import messages
 from fieldmouse.fwnn import FuzzyQ
-from scripted import ScriptedHost, record_match
+from scripted import ScriptedHost, flashed_firmware, record_match
 from support import checked
 
 
@@ -35,8 +35,11 @@ net.save("{tmp_path}/net.fm")
 
 
 @pytest.mark.parametrize("number", [0, 3])
-def test_an_unlocked_heap_is_not_touched_either(model, on_arm, tmp_path, number):
-    script, _, _ = record_match(FuzzyQ.load(model), number, 3000, tmp_path)
+def test_the_flashed_build_plays_the_same_and_leaves_an_unlocked_heap_alone(
+    model, on_arm, tmp_path, number
+):
+    flashed_firmware(tmp_path / "lib")
+    script, reports, net = record_match(FuzzyQ.load(model), number, 3000, tmp_path)
     loop = """
 from micropython import mem_total
 def run(robot):
@@ -45,8 +48,11 @@ def run(robot):
         robot.poll(frame * 17)
     return mem_total() - before
 print(run(robot))
+port.sink.close()
 """
-    assert on_arm(script + loop) == "0\n"
+    save = f"net.save('{tmp_path}/net.fm')"
+    assert on_arm(script + loop + save, package=tmp_path / "lib") == "0\n"
+    same_as_in_process(tmp_path, reports, net)
 
 
 @pytest.mark.parametrize("number", [0, 4])
