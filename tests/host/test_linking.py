@@ -81,10 +81,7 @@ def test_linked_code_gives_the_same_results(on_arm, tmp_path):
 
 
 def test_an_emptied_module_and_a_once_called_function_go_but_line_numbers_stay():
-    unshadowed = SOURCES | {
-        Path("user.py"): MAIN.replace("capped =", "_ =").replace("+ capped", "")
-    }
-    assert set(trimmed(linked(unshadowed))) == {Path("__init__.py"), Path("user.py"), KERNELS}
+    assert set(trimmed(linked(SOURCES))) == {Path("__init__.py"), Path("user.py"), KERNELS}
     after = linked(SOURCES)
     assert after[KERNELS].count("def ") == 5
     raising = "    raise ValueError"

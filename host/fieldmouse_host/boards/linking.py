@@ -11,6 +11,7 @@ from functools import reduce
 from pathlib import Path
 
 from .inlining import Facts, Functions, inlined
+from .trimming import rewrite
 
 KERNELS = Path("kernels.py")
 TABLE_SIZES = (17, 23, 29, 37, 47, 59, 73, 97, 127, 167)  # through which MicroPython grows a dict
@@ -98,10 +99,13 @@ def _gathered(sources: dict[Path, str]) -> tuple[dict[Path, str], Functions]:
     program, rest, kernels = _Program(sources), {}, {}
     for path, text in sources.items():
         lines = _resolved(program, path, text)
+        moved = {name for name, meaning in program.scope(path).items() if isinstance(meaning, str)}
         for node in ast.parse("\n".join(lines)).body:
-            if isinstance(node, ast.FunctionDef) and _is_viper(node):
-                first, last = node.decorator_list[0].lineno, node.end_lineno or 0
-                lines[first - 1 : last] = [""] * (last - first + 1)
+            if isinstance(node, ast.ImportFrom):
+                node.names = [one for one in node.names if (one.asname or one.name) not in moved]
+                rewrite(lines, node, ast.unparse(node) if node.names else "")
+            elif isinstance(node, ast.FunctionDef) and _is_viper(node):
+                rewrite(lines, node, "")
                 node.name = str(program.scope(path)[node.name])
                 node.body = node.body[bool(ast.get_docstring(node)) :]
                 kernels[node.name] = node
@@ -118,12 +122,13 @@ def linked(sources: dict[Path, str]) -> dict[Path, str]:
     for path, text in texts.items():
         if used := kernels.keys() & re.findall(r"\w+", text):
             entries |= used
-            # The import takes the docstring's place.
             lines, docstring = text.split("\n"), ast.parse(text).body[0]
-            dots, last = "." * len(path.parts), docstring.end_lineno or 0
-            assert isinstance(docstring, ast.Expr), f"{path} has no docstring"
-            lines[:last] = [f"from {dots}{KERNELS.stem} import {', '.join(sorted(used))}"]
-            texts[path] = lines[0] + "\n" * last + "\n".join(lines[1:])
+            assert isinstance(docstring, ast.Expr), (
+                f"{path} has no docstring to give way to an import"
+            )
+            origin = "." * len(path.parts) + KERNELS.stem
+            rewrite(lines, docstring, f"from {origin} import {', '.join(sorted(used))}")
+            texts[path] = "\n".join(lines)
     kernels = inlined(kernels, entries)
     code = "\n".join(map(ast.unparse, kernels.values()))
     # In the brackets that `unparse` adds, MicroPython would build a tuple for `a, b = b, a`.

@@ -33,25 +33,27 @@ def _names(source: str) -> tuple[set[str], set[str]]:
     return shared, local
 
 
+def rewrite(lines: list[str], node: ast.stmt, text: str) -> None:
+    """Put one line in place of a statement and its decorators, and blanks for the rest."""
+    first = min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
+    last = node.end_lineno or first
+    lines[first - 1 : last] = [text] + [""] * (last - first)
+
+
 @cache
 def _trim(path: Path, source: str, shared: frozenset[str]) -> str:
     tree, lines = ast.parse(source), source.split("\n")
     local, constants = _names(source)[1], []
-
-    def rewrite(first: int, node: ast.stmt, text: str) -> None:
-        last = node.end_lineno or first
-        lines[first - 1 : last] = [text] + [""] * (last - first)
-
     classes = [node for node in tree.body if isinstance(node, ast.ClassDef)]
     for node in (*tree.body, *(member for one in classes for member in one.body)):
         match node:
             case ast.FunctionDef(name=name) if not (
                 name in shared or name in local or name[:2] == "__"
             ):
-                rewrite(min(part.lineno for part in (node, *node.decorator_list)), node, "")
+                rewrite(lines, node, "")
             case ast.ImportFrom() if node.level and path.stem != "__init__":
                 node.names = [one for one in node.names if one.name in local - KNOWN_BY_SPELLING]
-                rewrite(node.lineno, node, ast.unparse(node) if node.names else "")
+                rewrite(lines, node, ast.unparse(node) if node.names else "")
             case ast.Assign([ast.Name(name)], ast.Call(ast.Name("const"))) if name[0] != "_":
                 constants += [] if name in shared else [name]
     # With an underscore before it, a constant is folded in and then forgotten.
