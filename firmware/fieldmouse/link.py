@@ -182,13 +182,13 @@ class Codec:
         self.frame = bytearray(longest)
         incoming = bytearray(len(self.frame))
         incoming[0] = _START
-        self.buffers = (self.head, table, incoming, self.frame, keyed(key))
+        self.buffers: object = (self.head, table, incoming, self.frame, keyed(key))
 
     def encode(self, kind: int, values: object, nonces: object, at: int) -> int:
         """Put the head and values in `frame`, tagged with the nonce at `at`. Returns its size."""
-        if not pack(self.frame, values, len(values), self.buffers, kind):
+        if not pack(self.buffers[3], values, len(values), self.buffers, kind):
             raise ValueError(_TOO_FEW)
-        return seal(self.frame, nonces, at, self.buffers, 1)
+        return seal(self.buffers[3], nonces, at, self.buffers, 1)
 
     def scan(self, data: object, at: int, stop: int) -> int:
         """Take in data[at:stop]. Returns the place just after the next whole frame, or -1."""

@@ -88,7 +88,7 @@ def read(knot: ptr32, x_q15: int, episode: ptr32, state: ptr32) -> object:
             left_q14 = first_q14
             width_q14 = (knot[2] >> 14) - left_q14
             lower_q15 = -1
-            slope_q12 = 0
+            lower_slope_q12 = slope_q12 = 0
             while True:  # for the lower term, and then the upper
                 # s is inside the lobe, so the dividend is at most 3 * 2**29, and |x| <= 1.
                 x_q15 = ((((s_q12 << 2) - left_q14) << 15) // width_q14 << 1) - 32768
