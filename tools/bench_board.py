@@ -19,7 +19,7 @@ from fieldmouse.fwnn.rulebase import VALUE_LIMIT_Q22
 from fieldmouse.lcs import CREDITS, Classifiers
 from fieldmouse.lcs.pool import MEAN_VOTE_Q6
 from fieldmouse.navigation import Navigator, view
-from fieldmouse.soccer import scene
+from fieldmouse.soccer import INPUT_SETS, scene
 from fieldmouse_host.boards.build import build_firmware, compiled
 from fieldmouse_sim.copies import own_copies
 from fieldmouse_sim.floats import ternary
@@ -204,10 +204,10 @@ def match_frames(net: FuzzyQ, frames: int) -> list[int]:
         return _frames(record_match(net, 4, 30 + frames, Path(folder))[0], 30 + frames)[30:]
 
 
-def crowded_frames(seed: int, frames: int) -> list[int]:
+def crowded_frames(seed: int, frames: int, inputs: str) -> list[int]:
     """Likewise, with everything at random in each frame, and a decision in every third."""
     net = random_net(seed, 7, 3, 5)
-    net.label = json.dumps({"task": "soccer", "period_frames": 3}).encode()
+    net.label = json.dumps({"task": "soccer", "period_frames": 3, "inputs": inputs}).encode()
     worlds = np.random.default_rng(seed).integers(-850, 850, (frames, scene.WORLD_WORDS))
     worlds[:, : scene.SEEN_BALL_X - scene.WORLD] = scene.PLAYING, 0, 0, 1, 4, 2047
     with tempfile.TemporaryDirectory() as folder:
@@ -229,10 +229,11 @@ class Cost:
 def core_figures(firmware: Path, seed: int, steps: int, frames: int) -> dict[str, Cost]:
     """Those that no float has a part in, so that they are the same on every machine."""
     net = random_net(seed, 7, 3, 5)
+    crowded = [count for inputs in INPUT_SETS for count in crowded_frames(seed, frames, inputs)]
     costs = {
         "FuzzyQ.step": Cost.of(usual_steps(firmware, net, seed, steps), worst_step(firmware)),
         "FuzzyQ.best": Cost.of(count_calls(firmware, net, random_states(net, seed, steps), BEST)),
-        "Soccer frame": Cost.of(crowded_frames(seed, frames)),
+        "Soccer frame": Cost.of(crowded),
     }
     for credit in CREDITS:
         usual = usual_classifier_steps(firmware, credit, seed, count=4 * steps)
@@ -243,7 +244,7 @@ def core_figures(firmware: Path, seed: int, steps: int, frames: int) -> dict[str
 
 def figures(firmware: Path, seed: int) -> dict[str, Cost]:
     """Every board figure, for the build in that folder."""
-    costs = core_figures(firmware, seed, 30, 120)
+    costs = core_figures(firmware, seed, 30, 75)
     plan = Plan(matches=20, seed=seed)
     team = untrained(plan)
     list(train(team, plan))
@@ -274,7 +275,7 @@ def figures(firmware: Path, seed: int) -> dict[str, Cost]:
 def guarded(firmware: Path) -> dict[str, int]:
     """What the tests hold within 5% of RECORD: the core figures on a small sample, and memory."""
     numbers = {}
-    for name, cost in core_figures(firmware, 0, 4, 15).items():
+    for name, cost in core_figures(firmware, 0, 4, 9).items():
         numbers |= {f"{name}, mean": cost.mean, f"{name}, worst": cost.worst}
     for name, used in bench_footprint.figures().items():
         numbers |= {f"{name}, heap": used.heap, f"{name}, native code": used.native}

@@ -30,6 +30,7 @@ _TOP_MM_S = const(0)
 
 # From player.py.
 _LEARNING = const(0)
+_INPUT_SET = const(3)
 
 # From ../fwnn/episode.py.
 _GRADES = const(27)
@@ -55,8 +56,9 @@ def _turn(report: object, player: object, net: object, elapsed_frames: int) -> o
 
 
 @micropython.viper
-def _next_gauge(report: object, net: object, armed: int, battery_mv: int) -> object:
-    """After the battery come the actions' values in Q8, then each input among its terms, in Q11."""
+def _next_gauge(report: object, player: object, net: object, armed: int, battery_mv: int) -> object:
+    """In turn: the battery, each action's value in Q8, where each input is among its terms in Q11,
+    and which inputs those are."""
     episode = ptr32(net[4])
     last = ptr32(report)[_GAUGE]
     if last < _ACTIONS:
@@ -64,6 +66,8 @@ def _next_gauge(report: object, net: object, armed: int, battery_mv: int) -> obj
     elif last < _ACTIONS + _INPUTS:
         at = episode[_GRADES] + (last - _ACTIONS) * _GRADE_WORDS
         reading = (episode[at] << 11) + (episode[at + 1] >> 1)
+    elif last == _ACTIONS + _INPUTS:
+        reading = ptr32(player[3])[_INPUT_SET]
     else:
         last = -1
         reading = battery_mv >> 2
@@ -101,5 +105,6 @@ class Robot(LinkedRobot):
         _turn(self._report, self.player.buffers, self.learner.buffers, elapsed_frames)
 
     def _reply(self) -> None:
-        _next_gauge(self._report, self.learner.buffers, self.armed, self.supervisor.battery_mv)
+        player, net = self.player.buffers, self.learner.buffers
+        _next_gauge(self._report, player, net, self.armed, self.supervisor.battery_mv)
         self.session.send(_REPORT, self._report)
