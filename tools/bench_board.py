@@ -229,12 +229,12 @@ class Cost:
 def core_figures(firmware: Path, seed: int, steps: int, frames: int) -> dict[str, Cost]:
     """Those that no float has a part in, so that they are the same on every machine."""
     net = random_net(seed, 7, 3, 5)
-    crowded = [count for inputs in INPUT_SETS for count in crowded_frames(seed, frames, inputs)]
     costs = {
         "FuzzyQ.step": Cost.of(usual_steps(firmware, net, seed, steps), worst_step(firmware)),
         "FuzzyQ.best": Cost.of(count_calls(firmware, net, random_states(net, seed, steps), BEST)),
-        "Soccer frame": Cost.of(crowded),
     }
+    for inputs in INPUT_SETS:
+        costs[f"Soccer frame, {inputs} inputs"] = Cost.of(crowded_frames(seed, frames, inputs))
     for credit in CREDITS:
         usual = usual_classifier_steps(firmware, credit, seed, count=4 * steps)
         worst = worst_classifier_step(firmware, credit)
@@ -248,7 +248,10 @@ def figures(firmware: Path, seed: int) -> dict[str, Cost]:
     plan = Plan(matches=20, seed=seed)
     team = untrained(plan)
     list(train(team, plan))
-    costs["Soccer frame"] = Cost.of(match_frames(team, 300), costs["Soccer frame"].worst)
+    for inputs in INPUT_SETS:
+        team.label = json.dumps({"task": "soccer", "inputs": inputs, "period_frames": 15}).encode()
+        crowded = costs.pop(name := f"Soccer frame, {inputs} inputs")
+        costs[name] = Cost.of(match_frames(team, 150), crowded.worst)
 
     net = random_net(seed, 7, 3, 5)
     counts = float_steps(net, random_states(net, seed, net.trace_steps + 4))
@@ -288,12 +291,15 @@ def profiles(firmware: Path) -> Iterator[str]:
         with tempfile.TemporaryDirectory() as folder:
             shares = profile(firmware, _calls(net, random_states(net, 0, 6), call, Path(folder)))
         yield f"{call}: " + ", ".join(f"{name} {count:,}" for name, count in shares.most_common())
+    for inputs in INPUT_SETS:
+        *_, deciding, learning, other = crowded_frames(0, 15, inputs)
+        yield f"{inputs} inputs: deciding {deciding:,}, learning {learning:,}, other {other:,}"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--record", action="store_true", help=f"write {RECORD.name} anew")
-    parser.add_argument("--profile", action="store_true", help="say where FuzzyQ's counts go")
+    parser.add_argument("--profile", action="store_true", help="say where the counts go")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         build_firmware(firmware := Path(folder))

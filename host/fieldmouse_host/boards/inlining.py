@@ -29,9 +29,22 @@ def _kind(annotation: ast.expr | None) -> str:
     return annotation.id if isinstance(annotation, ast.Name) else "object"
 
 
+def _is_plain(node: ast.expr) -> bool:
+    """A name or a number, which costs no more to use again than a copy of it would."""
+    match node:
+        case ast.Name() | ast.Constant() | ast.UnaryOp(ast.USub(), ast.Constant()):
+            return True
+    return _callee(node) == "int" and isinstance(node, ast.Call) and _is_plain(node.args[0])
+
+
+def _cast(kind: str, value: ast.expr) -> ast.expr:
+    if kind not in CASTS or isinstance(value, ast.Constant):
+        return value
+    return ast.Call(ast.Name(kind, ast.Load()), [value], [])
+
+
 def _assign(name: str, kind: str, value: ast.expr) -> ast.stmt:
-    cast = ast.Call(ast.Name(kind, ast.Load()), [value], []) if kind in CASTS else value
-    return ast.Assign([ast.Name(name, ast.Store())], cast, lineno=0)
+    return ast.Assign([ast.Name(name, ast.Store())], _cast(kind, value), lineno=0)
 
 
 def _certain(node: ast.AST) -> Iterator[ast.AST]:
@@ -54,8 +67,10 @@ class Facts:
     def __init__(self, function: ast.FunctionDef | ast.Lambda) -> None:
         nodes = list(ast.walk(function))
         targets = [node for node in nodes if isinstance(getattr(node, "ctx", None), ast.Store)]
-        self.assigned = {node.id for node in targets if isinstance(node, ast.Name)}
-        self.locals = self.assigned | {node.arg for node in nodes if isinstance(node, ast.arg)}
+        assigned = [node.id for node in targets if isinstance(node, ast.Name)]
+        bound = Counter(assigned + [node.arg for node in nodes if isinstance(node, ast.arg)])
+        self.assigned, self.locals = set(assigned), set(bound)
+        self.fixed = {name for name, times in bound.items() if times == 1}
         self.stores = any(isinstance(node, ast.Subscript) for node in targets)
         self.calls = [name for name in map(_callee, nodes) if name not in ("", "range", *CASTS)]
         self.small = sum(isinstance(node, ast.expr) for node in nodes) <= SMALL_NODES
@@ -72,13 +87,14 @@ class _Swap(ast.NodeTransformer):
 
 
 class _Body(ast.NodeTransformer):
-    """Renames a callee's locals, and turns each return into a `break`."""
+    """Replaces a callee's locals, and turns each return into a `break`."""
 
-    def __init__(self, names: dict[str, str], result: str, kind: str) -> None:
+    def __init__(self, names: dict[str, ast.expr], result: str, kind: str) -> None:
         self._names, self._result, self._kind = names, result, kind
 
-    def visit_Name(self, node: ast.Name) -> ast.Name:
-        return ast.Name(self._names.get(node.id, node.id), node.ctx)
+    def visit_Name(self, node: ast.Name) -> ast.expr:
+        new = self._names.get(node.id, node)
+        return ast.Name(new.id, node.ctx) if isinstance(new, ast.Name) else new
 
     def visit_Return(self, node: ast.Return) -> list[ast.stmt]:
         if self._kind != "int" or not node.value:
@@ -157,14 +173,16 @@ class _Inliner:
 
     def _expansion(self, call: ast.Call, result: str) -> list[ast.stmt]:
         function, facts = self._functions[_callee(call)], self.facts[_callee(call)]
-        names = {name: f"{name}_in_{result}" for name in facts.locals}
+        names: dict[str, ast.expr] = {
+            name: ast.Name(f"{name}_in_{result}") for name in facts.locals
+        }
         setup = []
         for parameter, argument in zip(function.args.args, call.args, strict=True):
-            kind, kept = _kind(parameter.annotation), parameter.arg not in facts.assigned
-            if kept and kind == "object" and isinstance(argument, ast.Name):
-                names[parameter.arg] = argument.id
+            kind, name = _kind(parameter.annotation), parameter.arg
+            if name not in facts.assigned and kind in ("int", "object") and _is_plain(argument):
+                names[name] = _cast(kind, argument)
             else:
-                setup.append(_assign(names[parameter.arg], kind, argument))
+                setup.append(_assign(f"{name}_in_{result}", kind, argument))
         self._room -= len(facts.assigned) + len(setup) + 1
         copy = ast.Module(pickle.loads(pickle.dumps(function.body)), [])  # quicker than deepcopy
         body = _Body(names, result, _kind(function.returns)).visit(copy).body
@@ -176,6 +194,20 @@ class _Inliner:
         return setup + body
 
 
+def _share_casts(block: list[ast.stmt], known: dict[str, str], fixed: set[str]) -> None:
+    """Reuse a pointer to a buffer, where neither name can have changed. A cast is a call too."""
+    for statement in block:
+        match statement:
+            case ast.Assign([ast.Name(name)], ast.Call(ast.Name("ptr32"), [ast.Name(buffer)])):
+                if buffer in known:
+                    statement.value = ast.Name(known[buffer], ast.Load())
+                elif {name, buffer} <= fixed:
+                    known[buffer] = name
+            case ast.If() | ast.For() | ast.While():
+                _share_casts(statement.body, dict(known), fixed)
+                _share_casts(statement.orelse, dict(known), fixed)
+
+
 def inlined(functions: Functions, entries: set[str]) -> Functions:
     """What is left to call, given the functions that are called from outside.
 
@@ -185,5 +217,6 @@ def inlined(functions: Functions, entries: set[str]) -> Functions:
     wanted = sorted(entries)
     for name in wanted:
         inliner.expand(name)
+        _share_casts(functions[name].body, {}, inliner.facts[name].fixed)
         wanted += sorted((functions.keys() & inliner.facts[name].calls) - set(wanted))
     return {name: functions[name] for name in wanted}
