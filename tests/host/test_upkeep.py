@@ -72,7 +72,7 @@ def test_transfers_resume_through_loss_a_new_host_and_a_reboot(table, tmp_path):
         assert seen == sorted(set(seen))
 
 
-def test_a_model_that_is_damaged_or_too_large_is_not_swapped_in(table, tmp_path):
+def test_a_model_that_is_damaged_too_large_or_unplayable_is_not_swapped_in(table, tmp_path):
     old = small_model(tmp_path / "old.fm", 1)
     _, (_, url, *_) = robot_with(table, old, heap_kb=56)
     damaged = bytearray(small_model(tmp_path / "new.fm", 2).read_bytes())
@@ -81,8 +81,10 @@ def test_a_model_that_is_damaged_or_too_large_is_not_swapped_in(table, tmp_path)
     with pytest.raises(UserError, match="will not fit: the model needs 3"):
         run("push", tmp_path / "large.fm", "--robots", url, "--id", 1)
     FuzzyQ(8, 1, 5, trace_steps=32, selection="rule").save(tmp_path / "large.fm")
+    FuzzyQ(7, 1, 6).save(tmp_path / "six.fm")
+    unfit = [(tmp_path / name).read_bytes() for name in ("large.fm", "six.fm")]
     with Visit([url], None, [1]).robots() as (errands,):
-        for model in (bytes(damaged), (tmp_path / "large.fm").read_bytes()):
+        for model in (bytes(damaged), *unfit):
             with pytest.raises(UserError, match="Robot 1 has kept its old model"):
                 errands.push(model, lambda *_: None)
             assert errands.pull(lambda *_: None) == old.read_bytes()

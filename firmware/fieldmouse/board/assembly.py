@@ -27,7 +27,14 @@ def _only(kind: object, *arguments: object, **options: object) -> object:
 
 def _learner(task: str, slots: object, reseed: bool) -> object:
     kind = _module("fwnn").FuzzyQ if task == "soccer" else _module("lcs").Classifiers
-    learner = slots.load(kind.load)
+
+    def playable(path: str) -> object:
+        made = kind.load(path)
+        if task == "soccer":  # one that no player accepts would stop every boot from now on
+            _module("soccer").Player(made, 0)
+        return made
+
+    learner = slots.load(playable)
     if not learner:
         raise OSError("no model in learned/ loads: flash this robot again")
     if reseed:  # robots that were given one model should not all explore together
