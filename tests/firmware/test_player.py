@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from fieldmouse import ONE
 from fieldmouse import messages as link
-from fieldmouse.fwnn import FuzzyQ
+from fieldmouse.fwnn import FuzzyQ, qlambda
 from fieldmouse.soccer import INPUT_SETS, REWARDS, Player, drive, scene
 from fieldmouse.soccer.robot import LAYOUTS
 from support.scenes import arrange
@@ -87,6 +87,7 @@ def rewards_for(kind, situations):
         net.buffers[2][:] = 0
         arrange(player.scene, **situation)
         player.play()
+        qlambda.learn(net.buffers)  # which would otherwise wait for the next frame
         paid.append(net.buffers[2].sum() / 2**22)
     return paid[1:]
 

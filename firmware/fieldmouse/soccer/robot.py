@@ -4,7 +4,7 @@ from ..fixed import clamp
 from ..fwnn import FuzzyQ
 from ..link import unpack
 from ..native import const, micropython, object, ptr32
-from ..robot import LinkedRobot, tell
+from ..robot import LinkedRobot, stamp, tell
 from ..session import Session
 from ..supervisor import Supervisor
 from .player import Player, play
@@ -13,6 +13,9 @@ from .player import Player, play
 _REPORT = const(3)
 _WORLD = const(4)
 _ARM = const(12)
+
+# From ../robot.py.
+_GAUGE = const(4)
 
 # From scene.py.
 _ACTION = const(6)
@@ -53,18 +56,26 @@ def _turn(report: object, player: object, net: object, elapsed_frames: int) -> o
 
 
 @micropython.viper
-def _reading(episode: ptr32, index: int) -> int:
-    """Each action's value in Q8, then where each input is among its terms, in Q11."""
-    if index < _ACTIONS:
-        return int(clamp(episode[index] >> 12, -16384, 16383))
-    at = episode[_GRADES] + (index - _ACTIONS) * _GRADE_WORDS
-    return (episode[at] << 11) + (episode[at + 1] >> 1)
+def _next_gauge(report: object, player: object, net: object, armed: int, battery_mv: int) -> object:
+    """In turn: the battery, each action's value in Q8, where each input is among its terms in Q11,
+    and which inputs those are."""
+    episode = ptr32(net[4])
+    last = ptr32(report)[_GAUGE]
+    if last < _ACTIONS:
+        reading = int(clamp(episode[last] >> 12, -16384, 16383))
+    elif last < _ACTIONS + _INPUTS:
+        at = episode[_GRADES] + (last - _ACTIONS) * _GRADE_WORDS
+        reading = (episode[at] << 11) + (episode[at + 1] >> 1)
+    elif last == _ACTIONS + _INPUTS:
+        reading = ptr32(player[3])[_INPUT_SET]
+    else:
+        last = -1
+        reading = battery_mv >> 2
+    stamp(report, armed, last + 1, reading)
 
 
 class Robot(LinkedRobot):
     """`options` are the Player's."""
-
-    GAUGES = 1 + _ACTIONS + _INPUTS + 1
 
     def __init__(
         self, net: FuzzyQ, session: Session, supervisor: Supervisor, **options: object
@@ -85,7 +96,7 @@ class Robot(LinkedRobot):
 
     def _take(self, kind: int) -> bool:
         if kind in (_ARM, _WORLD):
-            codec = self.session.codec.buffers
+            codec = self.session.buffers
             at = _PITCH if kind == _ARM else _PHASE
             unpack(codec[2], at, self.player.scene, _SCENE_WORDS, codec)
         return True
@@ -93,7 +104,7 @@ class Robot(LinkedRobot):
     def _play(self, elapsed_frames: int) -> None:
         _turn(self._report, self.player.buffers, self.learner.buffers, elapsed_frames)
 
-    def _gauge(self, index: int) -> int:
-        if index == _ACTIONS + _INPUTS:
-            return self.player.buffers[3][_INPUT_SET]
-        return _reading(self.learner.buffers[4], index)
+    def _reply(self) -> None:
+        player, net = self.player.buffers, self.learner.buffers
+        _next_gauge(self._report, player, net, self.armed, self.supervisor.battery_mv)
+        self.session.send(_REPORT, self._report)
