@@ -6,6 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
+from fieldmouse.desktop import compiled
+
 from .geometry import OBSTACLE, room_at, shortest_path
 
 SIZE_M = 8.0
@@ -33,19 +35,31 @@ def obstacle(x: float, y: float, radius: float = 0, side: float = 0, turn: float
     return np.array([(x, y, math.cos(turn), math.sin(turn), side / 2, radius)], OBSTACLE)
 
 
+@compiled
+def _scatter(obstacles: np.ndarray, tries: np.ndarray) -> tuple[int, int]:
+    """Fill in those of the tries that have room. Returns how many did, and how many were used."""
+    count = used = 0
+    while count < len(obstacles) and used < len(tries):
+        x, y, across, turn = tries[used, 0], tries[used, 1], tries[used, 2], tries[used, 3]
+        used += 1
+        square = count % 2
+        reach = across / math.sqrt(2) if square else across / 2
+        if room_at(obstacles[:count], SIZE_M, SIZE_M, x, y) >= reach + GAP_M:
+            new = obstacles[count]
+            new.x, new.y = x, y
+            new.cos, new.sin = math.cos(turn * square), math.sin(turn * square)
+            new.half, new.radius = (across / 2, 0.0) if square else (0.0, across / 2)
+            count += 1
+    return count, used
+
+
 def generate(robots: int, *seed: int) -> Map:
     """Up to twelve obstacles, round and square, 0.5 to 1.2 m across; trips of at least 4.5 m."""
-    random = np.random.default_rng(seed)
-    obstacles = np.zeros(0, OBSTACLE)
-    for _ in range(1000):
-        x, y, across, turn = random.uniform((0, 0, 0.5, 0), (SIZE_M, SIZE_M, 1.2, math.pi / 2))
-        square = len(obstacles) % 2
-        reach = across / math.sqrt(2) if square else across / 2
-        if room_at(obstacles, SIZE_M, SIZE_M, x, y) >= reach + GAP_M:
-            shape = {"side": across, "turn": turn} if square else {"radius": across / 2}
-            obstacles = np.append(obstacles, obstacle(x, y, **shape)).view(OBSTACLE)
-            if len(obstacles) == OBSTACLES:
-                break
+    least, most = (0, 0, 0.5, 0), (SIZE_M, SIZE_M, 1.2, math.pi / 2)
+    obstacles = np.zeros(OBSTACLES, OBSTACLE)
+    count, used = _scatter(obstacles, np.random.default_rng(seed).uniform(least, most, (1000, 4)))
+    obstacles = obstacles[:count]
+    random = np.random.Generator(np.random.PCG64(seed).advance(4 * used))
     trips = np.zeros((0, 2, 2))
     while len(trips) < robots:
         trip = random.uniform(0, SIZE_M, (2, 2))
