@@ -104,6 +104,7 @@ def _learning() -> Iterator[Row]:
     yield _row("`rules`", "rules team-first.fm")
     yield _row("`merge`", "merge team-first.fm team-second.fm -o merged-RUN.fm")
     yield _row("`demo`", f"demo --folder demo-RUN {seed}", whole=False)
+    yield _row("`reproduce`", f"reproduce --quick -o RUN.html {seed}", whole=False)
 
 
 def _playing() -> Iterator[Row]:

@@ -36,7 +36,7 @@ def cpu_s(work: Callable[[], object]) -> float:
 
 
 def race(
-    work: str, unit: str, rate: float, peer: str, peer_rate: float, aim: int, tenfold: str
+    work: str, unit: str, rate: float, peer: str, peer_rate: float, aim: int, tenfold: str = ""
 ) -> Row:
     """Ours and a peer's rates a second. The aim is for their ratio."""
     ratio = rate / peer_rate

@@ -32,11 +32,16 @@ def _soccer_rate(league: str, matches: int) -> float:
     return steps / cpu_s(lambda: list(train(untrained(plan), plan)))
 
 
-def _vmas_rate(batch: int) -> float:
-    """At its cheapest: no scripted opponents, no dense reward, and actions made beforehand."""
+def _vmas_rate(batch: int, scripted: bool = False) -> float:
+    """With no dense reward, and with actions made beforehand."""
     torch = import_module("torch")
     torch.set_num_threads(1)
-    sides = {"n_blue_agents": 5, "n_red_agents": 5, "ai_red_agents": False, "dense_reward": False}
+    sides = {
+        "n_blue_agents": 5,
+        "n_red_agents": 5,
+        "ai_red_agents": scripted,
+        "dense_reward": False,
+    }
     env = import_module("vmas").make_env("football", batch, "cpu", seed=SEED, **sides)
     actions, steps = env.get_random_actions(), max(2, 20_000 // batch)
     with torch.no_grad():
@@ -52,11 +57,13 @@ def _soccer() -> Iterator[Row]:
         f"Five a side, learning, {MATCHES} matches: {rounded(rate / FRAME_HZ)} times real time",
         "steps",
         rate,
-        f"vmas {version('vmas')} football in its best batch ({batch:,})",
+        f"vmas {version('vmas')} football with no policies, in its best batch ({batch:,})",
         peer_rate,
         5,
         f"{10 * MATCHES} matches: {10 * rate / longer:.1f} times as long",
     )
+    peer_rate = _vmas_rate(batch, scripted=True)
+    yield race("The same", "steps", rate, "vmas with its scripted opponents", peer_rate, 5)
     yield Row("Three a side, likewise", f"{rounded(_soccer_rate('vsss', MATCHES))} steps a second")
 
 
