@@ -10,7 +10,7 @@ import bench_board
 import bench_footprint
 from fieldmouse_host.boards.build import build_firmware
 
-from .rows import SEED, Row, verdict
+from .rows import SEED, Row, rounded, verdict
 
 TITLE = "On ARM, in instructions and bytes"
 # The most instructions for the mean, if there is an aim for that, and for the worst.
@@ -23,6 +23,12 @@ AIMS = {
         for kind in ("accuracy", "strength", "seeded navigator", "unseeded navigator")
     },
 }
+# Figures that are there to be compared with another.
+COMPARED = {
+    "FuzzyQ.step in floats": "FuzzyQ.step",
+    "FuzzyQ.step, ten times": "FuzzyQ.step",
+    "Classifiers.step, ten times": "Classifiers.step, accuracy",
+}
 EXAMPLES = {
     "pico-hc12": "soccer on a Pico",
     "esp32-espnow": "soccer with an ESP32's drivers",
@@ -31,11 +37,20 @@ EXAMPLES = {
 HEAP_KB, WITH_CODE_KB = 80, 128
 
 
-def _cost(name: str, cost: bench_board.Cost) -> Row:
+def _marked(name: str) -> str:
+    return re.sub(r"\w+\.\w+", r"`\g<0>`", name)
+
+
+def _cost(name: str, costs: dict[str, bench_board.Cost]) -> Row:
+    cost = costs[name]
     aims = zip(("Mean", "Worst"), AIMS.get(name, (0, 0)), (cost.mean, cost.worst), strict=True)
     aim = ". ".join(verdict(f"{of} {most:,}", count <= most) for of, most, count in aims if most)
-    work = re.sub(r"\w+\.\w+", r"`\g<0>`", name)
-    return Row(work, f"Mean {cost.mean:,}, worst {cost.worst:,}", aim=aim)
+    beside = "".join(
+        f"{rounded(cost.mean / costs[usual].mean)} times the mean of {_marked(usual)}"
+        for start, usual in COMPARED.items()
+        if name.startswith(start)
+    )
+    return Row(_marked(name), f"Mean {cost.mean:,}, worst {cost.worst:,}", beside=beside, aim=aim)
 
 
 def _memory(example: str, used: bench_footprint.Footprint) -> Row:
@@ -51,5 +66,6 @@ def _memory(example: str, used: bench_footprint.Footprint) -> Row:
 def rows() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
         build_firmware(Path(folder))
-        yield from starmap(_cost, bench_board.figures(Path(folder), SEED).items())
+        costs = bench_board.figures(Path(folder), SEED)
+    yield from (_cost(name, costs) for name in costs)
     yield from starmap(_memory, bench_footprint.figures().items())

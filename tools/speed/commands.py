@@ -3,6 +3,7 @@
 import os
 import re
 import select
+import shutil
 import signal
 import subprocess
 import sys
@@ -18,6 +19,7 @@ from unittest.mock import patch
 import cv2
 
 from fieldmouse.fwnn import FuzzyQ
+from fieldmouse_host import shipped
 from fieldmouse_host.emulator import emulated_robots
 from fieldmouse_host.home import key_path
 from fieldmouse_host.vision.renderer import Renderer
@@ -91,28 +93,27 @@ def _sized(name: str, line: str, usual: int, unit: str) -> Row:
 
 def _learning() -> Iterator[Row]:
     seed = f"--seed {SEED}"
-    soccer = f"train soccer -o team-RUN.fm {seed} --matches"
-    yield _row("`train soccer`, one match", f"{soccer} 1")
-    _run(f"train navigation -o rover.fm {seed} --no-seeded --episodes 40")
+    yield _row("`train soccer`", f"train soccer -o team-RUN.fm {seed}", whole=False)
     yield _row("`train navigation`", f"train navigation -o rover-RUN.fm {seed}", whole=False)
     cart = f"train gym:CartPole-v1 -o cart-RUN.fm {seed} --attempts 1 --steps 1000 --trials 1"
     yield _row("`train gym:CartPole-v1`, 1,000 steps", cart)
+    yield _sized("`evaluate`, one match", f"evaluate team.fm {seed} --matches SIZE", 10, "matches")
     yield _sized(
-        "`evaluate`, one match", f"evaluate team-first.fm {seed} --matches SIZE", 10, "matches"
+        "`evaluate`, one room", f"evaluate shipped:navigation {seed} --episodes SIZE", 20, "rooms"
     )
-    yield _sized("`evaluate`, one room", f"evaluate rover.fm {seed} --episodes SIZE", 20, "rooms")
-    yield _row("`rules`", "rules team-first.fm")
-    yield _row("`merge`", "merge team-first.fm team-second.fm -o merged-RUN.fm")
+    yield _row("`rules`", "rules team.fm")
     yield _row("`demo`", f"demo --folder demo-RUN {seed}", whole=False)
     yield _row("`reproduce`", f"reproduce --quick -o RUN.html {seed}", whole=False)
 
 
 def _playing() -> Iterator[Row]:
-    match = f"match team-first.fm --seed {SEED} --log RUN-SIZE.mcap --minutes SIZE"
-    yield _sized("`match`, one minute", match, 10, "minutes")
+    match = f"match team.fm --seed {SEED} --log RUN-SIZE.mcap --minutes SIZE"
+    yield _sized("`match`, one minute", match, 5, "minutes")
     short = match.replace("-SIZE", "-emulated").replace("SIZE", "0.02")
     yield _row("`match --robots arm://`, 72 frames", f"{short} --robots arm://")
-    yield _sized("`replay --json`, its log", "replay first-SIZE.mcap --json", 10, "minutes")
+    _run("match team.fm --minutes 1 --keep kept")
+    yield _row("`merge`", "merge kept/robot-1.fm kept/robot-2.fm -o merged-RUN.fm")
+    yield _sized("`replay --json`, its log", "replay first-SIZE.mcap --json", 5, "minutes")
 
 
 def _seeing() -> Iterator[Row]:
@@ -127,7 +128,7 @@ def _seeing() -> Iterator[Row]:
 @contextmanager
 def _robot() -> Iterator[str]:
     """An emulated robot that the commands can reach, and the options with which they do."""
-    with emulated_robots({1: FuzzyQ.load("team-first.fm")}, True) as ((line,), key):
+    with emulated_robots({1: FuzzyQ.load("team.fm")}, True) as ((line,), key):
         key_path("bench").write_bytes(key)
         with open(os.open(line.url, os.O_RDWR | os.O_NOCTTY)):  # so that it sees no hang-up
             line.close()
@@ -135,12 +136,12 @@ def _robot() -> Iterator[str]:
 
 
 def _robots() -> Iterator[Row]:
-    yield _row("`flash --to`", "flash --board pico --to RUN-board --model team-first.fm")
+    yield _row("`flash --to`", "flash --board pico --to RUN-board --model team.fm")
     with _robot() as link:
         yield _row("`doctor`, with an emulated robot", f"doctor {link}")
         yield _row("`param`, likewise", f"param {link}")
         yield _row("`pull`, likewise, 44 KB", f"pull RUN-pulled {link}")
-        yield _row("`push`, likewise", f"push team-second.fm --no-backup {link}", whole=False)
+        yield _row("`push`, likewise", f"push kept/robot-1.fm --no-backup {link}", whole=False)
     stop = "stop --team bench --robots TERMINAL"
     yield _row("`stop --robots`, to its first frame", stop, aim_s=AT_ONCE_S, whole=False)
 
@@ -151,6 +152,7 @@ def rows() -> Iterator[Row]:
         chdir(folder),
         patch.dict(os.environ, FIELDMOUSE_HOME=f"{folder}/home", TERM="xterm"),
     ):
+        shutil.copy(shipped.path("mirosot"), "team.fm")
         yield _row("`--help`", "--help", aim_s=AT_ONCE_S)
         yield _row("`stop`", "stop", aim_s=AT_ONCE_S)
         for group in (_learning, _playing, _seeing, _robots):

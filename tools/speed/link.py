@@ -9,7 +9,7 @@ import numpy as np
 from bench_match import latencies_s
 from fieldmouse import messages
 from fieldmouse.soccer.robot import LAYOUTS
-from fieldmouse_sim.soccer.training import Plan, untrained
+from fieldmouse_host import shipped
 from scripted import ScriptedHost
 
 from .rows import SEED, Row, cpu_s, rounded
@@ -35,8 +35,7 @@ def rows() -> Iterator[Row]:
         f"{10 * FRAMES:,} at once: {_codec_s(10 * FRAMES) / seconds:.1f} times as long",
     )
     with tempfile.TemporaryDirectory() as folder:
-        untrained(Plan(seed=SEED)).save(model := Path(folder, "team.fm"))
-        spans_s = latencies_s(model, Path(folder), LIVE_MINUTES)
+        spans_s = latencies_s(shipped.path("mirosot"), Path(folder), LIVE_MINUTES)
     median, p99, most = 1000 * np.percentile(spans_s, (50, 99, 100))
     yield Row(
         "From a camera's frame to the serial write, in a live match with its log and page",

@@ -9,7 +9,9 @@ from importlib.metadata import version
 
 import numpy as np
 
+from fieldmouse.lcs import Classifiers
 from fieldmouse.navigation import Navigator, view
+from fieldmouse_host import shipped
 from fieldmouse_sim.copies import own_copies
 from fieldmouse_sim.navigation import training as navigation
 from fieldmouse_sim.navigation.episode import Episode
@@ -72,9 +74,9 @@ def _room(robots: int, number: int) -> Map:
     return replace(room, obstacles=room.obstacles[:OBSTACLES])
 
 
-def _robot_step_s(robots: int, rooms: int) -> float:
-    """Learning from nothing, and sharing. A robot that has stopped takes no more steps."""
-    pools = own_copies(navigation.untrained(navigation.Plan(seeded=False)), robots, SEED)
+def _robot_step_s(lcs: Classifiers, robots: int, rooms: int = ROOMS) -> float:
+    """Learning, and sharing rules. A robot that has stopped takes no more steps."""
+    pools = own_copies(lcs, robots, SEED)
     seconds = steps = 0
     for number in range(rooms):
         crew = [Navigator(lcs, i) for i, lcs in enumerate(pools)]
@@ -94,20 +96,21 @@ def _irsim_rate(rooms: int = 5, steps: int = 200) -> float:
     return rooms * steps / seconds
 
 
-def _navigation() -> Row:
-    _robot_step_s(3, 1)  # loads the compiled code
-    crowding = _robot_step_s(20, ROOMS) / _robot_step_s(2, ROOMS)
-    return race(
-        f"Navigation, learning: 3 robots, 16 sonars, {OBSTACLES} obstacles",
-        "steps",
-        1 / (3 * _robot_step_s(3, ROOMS)),
-        f"ir-sim {version('ir-sim')}",
-        _irsim_rate(),
-        300,
-        f"20 robots: {10 * crowding:.1f} times as long as 2",
-    )
+def _navigation() -> Iterator[Row]:
+    trained = Classifiers.load(shipped.path("navigation"))
+    blank = navigation.untrained(navigation.Plan(seeded=False))
+    _robot_step_s(trained, 3, 1)  # loads the compiled code
+    peer = f"ir-sim {version('ir-sim')}", _irsim_rate(), 300
+    for name, lcs in (
+        ("the shipped navigator learning on", trained),
+        ("learning from nothing", blank),
+    ):
+        rate = 1 / (3 * _robot_step_s(lcs, 3))
+        crowding = _robot_step_s(lcs, 20, ROOMS // 3) / _robot_step_s(lcs, 2)
+        work = f"3 robots, 16 sonars, {OBSTACLES} obstacles: {name}"
+        yield race(work, "steps", rate, *peer, f"20 robots: {10 * crowding:.1f} times as long as 2")
 
 
 def rows() -> Iterator[Row]:
     yield from _soccer()
-    yield _navigation()
+    yield from _navigation()
