@@ -3,7 +3,6 @@
 from ..native import const, micropython, object, ptr32
 
 # From pool.py.
-_ACTIONS = const(1)
 _RATE_Q15 = const(7)
 _TOLERANCE_Q15 = const(8)
 _CARE = const(0)
@@ -26,8 +25,8 @@ _INACCURATE_Q15 = const(3277)  # alpha, 0.1
 
 @micropython.viper
 def predict(rule: ptr32, message: int, sums: ptr32, head: ptr32, matched: ptr32) -> int:
-    """List the rules that match, and return how many do. For each action, write the sum of their
-    worths in Q12 by their weights, and the sum of the weights, which is 0 if there is no rule.
+    """List the rules that match, and return how many do. For each action, add up their worths
+    in Q12 by their weights, and the weights.
 
     A rule weighs its fitness, or a sixteenth of that unless it is settled and accurate. Rules past
     a total fitness of 7, where about 1 is usual, are left out: so a sum is within 2**18 * 2**13.
@@ -36,21 +35,10 @@ def predict(rule: ptr32, message: int, sums: ptr32, head: ptr32, matched: ptr32)
     first = int(sums)
     listed = int(matched)
     tolerance_q20 = head[_TOLERANCE_Q15] << 5
-    end = head[_ACTIONS] * 12 + first
-    rule = sums  # borrowed, since only the first two arguments stay in registers
-    while int(rule) - end:
-        rule[0] = 0
-        rule[1] = 0
-        rule = ptr32(int(rule) + 12)
-    last = ptr32(matched[0] + pool)
-    held = last[_VALUE]
-    last[_VALUE] = 0  # so that this empty place matches, and ends the scan
-    rule = ptr32(pool)
     while True:
         while (rule[_CARE] & message) ^ rule[_VALUE]:
             rule = ptr32(int(rule) + 4 * _RULE_WORDS)
         if not rule[_TAG]:
-            last[_VALUE] = held
             return (int(matched) - listed) >> 2
         matched = ptr32(int(matched) + 4)
         matched[0] = int(rule) - pool

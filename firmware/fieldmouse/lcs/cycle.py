@@ -40,7 +40,18 @@ _UNTRIED = const(11)  # how many actions have no matching rule
 EPISODE_WORDS = const(12)
 
 _BUSY = const(384)  # a step with more matching rules has time only to breed one child
+_LOWEST_BID_Q15 = const(-(1 << 26))
 _MAX_REWARD = const(4 * 4096)
+
+
+@micropython.viper
+def _clear(sums: ptr32, left: int, start: int) -> object:
+    """Give so many actions a sum to start from, and a weight of 0, which is for no rule."""
+    while left:
+        sums[0] = start
+        sums[1] = 0
+        sums = ptr32(int(sums) + 12)
+        left -= 1
 
 
 @micropython.viper
@@ -69,14 +80,19 @@ def _appraise(lcs: object, message: int) -> int:
     head_words, pool, episode_words, matched, _, scratch, _ = lcs
     head = ptr32(head_words)
     episode = ptr32(episode_words)
+    last = ptr32(ptr32(matched)[0] + int(ptr32(pool)))
+    held = last[_VALUE]
+    last[_VALUE] = 0  # so that this empty place matches, and ends the scan
+    _clear(scratch, head[_ACTIONS], 0 if head[_BY_ACCURACY] else _LOWEST_BID_Q15)
     if head[_BY_ACCURACY]:
         episode[_MATCHED] = int(predict(pool, message, scratch, head_words, matched))
         winner = int(_leader(scratch, head[_ACTIONS], episode_words, 1, -(1 << 17)))
         episode[BEST_Q20] = 0 if winner < 0 else episode[BEST_Q20] << 9
     else:
-        episode[_MATCHED] = int(auction(pool, message, scratch, head_words, matched))
-        winner = int(_leader(scratch, head[_ACTIONS], episode_words, 0, -(1 << 26)))
+        episode[_MATCHED] = int(auction(pool, message, scratch, matched))
+        winner = int(_leader(scratch, head[_ACTIONS], episode_words, 0, _LOWEST_BID_Q15))
         episode[BEST_Q20] = 0 if winner < 0 else ptr32(scratch)[3 * winner + 2]
+    last[_VALUE] = held
     return winner
 
 

@@ -4,7 +4,6 @@ from ..native import const, micropython, object, ptr32
 
 # From pool.py.
 _BITS = const(0)
-_ACTIONS = const(1)
 _CAPACITY = const(2)
 _RATE_Q15 = const(7)
 _STEPS = const(14)
@@ -24,9 +23,9 @@ _TAX_ROUND = const(32)
 
 
 @micropython.viper
-def auction(rule: ptr32, message: int, bids: ptr32, head: ptr32, matched: ptr32) -> int:
-    """List the rules that match, and return how many do. For each action, write its highest bid,
-    1 if it has a bidder or else 0, and that bidder's strength.
+def auction(rule: ptr32, message: int, bids: ptr32, matched: ptr32) -> int:
+    """List the rules that match, and return how many do. For each action, raise its highest bid,
+    and then write 1 and the bidder's strength.
 
     A bid is a strength times the count of symbols that are not #, in Q15, so it is within 2**26.
     The constant factors of equation 7 do not change who wins.
@@ -34,21 +33,10 @@ def auction(rule: ptr32, message: int, bids: ptr32, head: ptr32, matched: ptr32)
     pool = int(rule)
     first = int(bids)
     listed = int(matched)
-    end = head[_ACTIONS] * 12 + first
-    rule = bids  # borrowed, since only the first two arguments stay in registers
-    while int(rule) - end:
-        rule[0] = -(1 << 26)
-        rule[1] = 0
-        rule = ptr32(int(rule) + 12)
-    last = ptr32(matched[0] + pool)
-    held = last[_VALUE]
-    last[_VALUE] = 0  # so that this empty place matches, and ends the scan
-    rule = ptr32(pool)
     while True:
         while (rule[_CARE] & message) ^ rule[_VALUE]:
             rule = ptr32(int(rule) + 4 * _RULE_WORDS)
         if not rule[_TAG]:
-            last[_VALUE] = held
             return (int(matched) - listed) >> 2
         matched = ptr32(int(matched) + 4)
         matched[0] = int(rule) - pool
