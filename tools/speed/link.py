@@ -20,10 +20,10 @@ LIVE_MINUTES = 0.3
 
 
 def _codec_s(frames: int) -> float:
-    """They all arrive at once, as after a stall."""
+    """They all arrive at once, as after a stall. The best of three, since it is so brief."""
     host = ScriptedHost()
     states = np.random.default_rng(SEED).integers(0, 2, (frames, len(LAYOUTS[messages.WORLD])))
-    return cpu_s(lambda: host.hear(b"".join(host.world(state) for state in states)))
+    return min(cpu_s(lambda: host.hear(b"".join(map(host.world, states)))) for _ in range(3))
 
 
 def rows() -> Iterator[Row]:

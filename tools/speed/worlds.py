@@ -34,7 +34,7 @@ def _soccer_rate(league: str, matches: int) -> float:
     return steps / cpu_s(lambda: list(train(untrained(plan), plan)))
 
 
-def _vmas_rate(batch: int, scripted: bool = False) -> float:
+def _vmas_rate(batch: int, scripted: bool) -> float:
     """With no dense reward, and with actions made beforehand."""
     torch = import_module("torch")
     torch.set_num_threads(1)
@@ -54,18 +54,17 @@ def _vmas_rate(batch: int, scripted: bool = False) -> float:
 def _soccer() -> Iterator[Row]:
     _soccer_rate("mirosot", 1)  # loads the compiled code
     rate, longer = _soccer_rate("mirosot", MATCHES), _soccer_rate("mirosot", 10 * MATCHES)
-    peer_rate, batch = max((_vmas_rate(batch), batch) for batch in BATCHES)
+    peer_rate, batch = max((_vmas_rate(batch, True), batch) for batch in BATCHES)
+    peer_rate = max(peer_rate, _vmas_rate(batch, False))
     yield race(
         f"Five a side, learning, {MATCHES} matches: {rounded(rate / FRAME_HZ)} times real time",
         "steps",
         rate,
-        f"vmas {version('vmas')} football with no policies, in its best batch ({batch:,})",
+        f"vmas {version('vmas')} football in its best batch ({batch:,})",
         peer_rate,
         5,
         f"{10 * MATCHES} matches: {10 * rate / longer:.1f} times as long",
     )
-    peer_rate = _vmas_rate(batch, scripted=True)
-    yield race("The same", "steps", rate, "vmas with its scripted opponents", peer_rate, 5)
     yield Row("Three a side, likewise", f"{rounded(_soccer_rate('vsss', MATCHES))} steps a second")
 
 
