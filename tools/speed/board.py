@@ -15,13 +15,10 @@ from .rows import SEED, Row, rounded, verdict
 TITLE = "On ARM, in instructions and bytes"
 # The most instructions for the mean, if there is an aim for that, and for the worst.
 AIMS = {
-    "FuzzyQ.step": (50_000, 70_000),
-    "FuzzyQ.best": (0, 20_000),
-    "Soccer frame": (0, 150_000),
-    **{
-        f"Classifiers.step, {kind}": (25_000, 100_000)
-        for kind in ("accuracy", "strength", "seeded navigator", "unseeded navigator")
-    },
+    r"FuzzyQ\.step": (50_000, 70_000),
+    r"FuzzyQ\.best": (0, 20_000),
+    r"Soccer frame.*": (0, 150_000),
+    r"Classifiers\.step, (accuracy|strength|.* navigator)": (25_000, 100_000),
 }
 # Figures that are there to be compared with another.
 COMPARED = {
@@ -43,7 +40,8 @@ def _marked(name: str) -> str:
 
 def _cost(name: str, costs: dict[str, bench_board.Cost]) -> Row:
     cost = costs[name]
-    aims = zip(("Mean", "Worst"), AIMS.get(name, (0, 0)), (cost.mean, cost.worst), strict=True)
+    limits = next((AIMS[pattern] for pattern in AIMS if re.fullmatch(pattern, name)), (0, 0))
+    aims = zip(("Mean", "Worst"), limits, (cost.mean, cost.worst), strict=True)
     aim = ". ".join(verdict(f"{of} {most:,}", count <= most) for of, most, count in aims if most)
     beside = "".join(
         f"{rounded(cost.mean / costs[usual].mean)} times the mean of {_marked(usual)}"
