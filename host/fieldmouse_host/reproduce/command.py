@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 
 from ..errors import UserError
-from ..outputs import prepare_report, refuse_existing, resumable
+from ..outputs import prepare_file, resumable
 from ..terminal import show, tracked
 from . import design, wording
 from .figures import gather, write_csv
@@ -26,12 +26,8 @@ def reproduce(
 ) -> None:
     if workers and scheduler is not None:
         raise UserError("Give --workers or --scheduler, not both: a cluster has its own workers.")
-    prepare_report(report)
-    table = report.with_suffix(".csv")
-    for path in (report, table):
-        if path.is_dir():
-            raise UserError(f"{path} is a folder. Choose another name.")
-        refuse_existing(path, force)
+    prepare_file(report, force, ".html", ".htm")
+    prepare_file(table := report.with_suffix(".csv"), force)
     size = design.QUICK if quick else design.FULL
     size = replace(size, seeds=seeds or size.seeds)
     jobs, versions = plan_jobs(size, first_seed), software() | machine()

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from functools import partial
 
 from fieldmouse_sim.dice import PLAYING, TRAINING
-from fieldmouse_sim.experiments.float_q import FloatQ
-from fieldmouse_sim.experiments.outside import decisions
+from fieldmouse_sim.float_q import FloatQ
 from fieldmouse_sim.soccer import training
 from fieldmouse_sim.soccer.evaluation import sharing_team
 from fieldmouse_sim.soccer.leagues import LEAGUES
 from fieldmouse_sim.soccer.match import Match, Result
+from fieldmouse_sim.soccer.outside import decisions
 from fieldmouse_sim.soccer.training import Plan
 
 

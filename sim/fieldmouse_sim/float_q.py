@@ -11,11 +11,11 @@ from fieldmouse import ONE
 from fieldmouse.desktop import compiled
 from fieldmouse.fwnn import FuzzyQ
 
-from ..dice import first_state, uniform
-from ..floats import as_network
-from ..records import Record, blank, layout
-from ..reference import fwnn
-from ..reference.fwnn import MAX_PULL, MAX_REWARD, MAX_TUNING_FACTOR, MAX_VALUE
+from .dice import first_state, uniform
+from .floats import as_network
+from .records import Record, blank, layout
+from .reference import fwnn
+from .reference.fwnn import MAX_PULL, MAX_REWARD, MAX_TUNING_FACTOR, MAX_VALUE
 
 # A term is the wavelet's positive lobe, the whole wavelet, or a crisp third of the input's range.
 # With the last, one rule fires at a time, and this is tabular Q(lambda).

@@ -5,12 +5,13 @@ import pytest
 
 from fieldmouse import ONE
 from fieldmouse.fwnn import FuzzyQ
-from fieldmouse_sim.experiments.float_q import FloatQ
-from fieldmouse_sim.experiments.outside import decisions
+from fieldmouse.soccer import Player
+from fieldmouse_sim.copies import own_copies
+from fieldmouse_sim.float_q import FloatQ
 from fieldmouse_sim.reference.fwnn import Learner, Network
-from fieldmouse_sim.soccer.evaluation import sharing_team
 from fieldmouse_sim.soccer.leagues import LEAGUES
 from fieldmouse_sim.soccer.match import Match
+from fieldmouse_sim.soccer.outside import decisions
 from fieldmouse_sim.soccer.training import Plan, untrained
 
 SETTINGS = {"gamma": 0.75, "rate": 0.25, "trace_decay": 0.5, "tune_rate": 1 / 16, "residual": 0.5}
@@ -67,14 +68,14 @@ def test_with_crisp_terms_it_is_tabular_q_learning():
 @pytest.mark.parametrize("side", [0, 1])
 def test_a_learner_outside_the_match_learns_the_same_bits_as_one_inside(side):
     def play(outside):
-        net, league = untrained(Plan()), LEAGUES["mirosot"]
-        team = sharing_team(net, league, learning=True)
-        match = Match(league, ("fixed", team) if side else (team, "fixed"), seed=3)
+        nets = own_copies(untrained(Plan()), 5, seed=1)
+        team = [Player(net, number) for number, net in enumerate(nets)]
+        match = Match(LEAGUES["mirosot"], ("fixed", team) if side else (team, "fixed"), seed=3)
         if outside:
-            list(decisions(match, side, [net.partner() for _ in team[1:]], learning=True))
+            list(decisions(match, side, [net.partner() for net in nets[1:]], learning=True))
         else:
             match.run()
-        return match.result(side), [bytes(buffer) for buffer in net.buffers[:3]]
+        return match.result(side), [bytes(part) for net in nets for part in net.buffers[:3]]
 
     inside = play(outside=False)
     assert inside[0].goals_against

@@ -1,1 +1,0 @@
-"""Learners that no board runs, and the means to let them play, for `fieldmouse reproduce`."""
