@@ -49,6 +49,13 @@ def test_a_robot_that_always_clears_plays_the_very_match_that_the_strategy_does(
     assert sides == {0, 1}
 
 
+def test_the_choice_of_inputs_changes_what_is_seen_and_not_the_match():
+    envs = [gymnasium.make("fieldmouse/Soccer-v0", inputs=name) for name in ("paper", "tactical")]
+    paper, tactical = (env.reset(seed=1)[0].tolist() for env in envs)
+    assert paper != tactical
+    assert play(envs[0], 1, lambda seen: 0) == play(envs[1], 1, lambda seen: 0)
+
+
 def test_a_robot_that_heads_for_its_goal_is_paid_for_it_and_arrives_or_collides():
     def head_for_goal(seen):
         sixteenths = round(float(seen[-1]) * 16 / np.pi)

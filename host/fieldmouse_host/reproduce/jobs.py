@@ -1,5 +1,6 @@
 """The experiments as jobs, each of which depends on nothing but its own fields and the software."""
 
+import hashlib
 import platform
 from importlib.metadata import version
 from pathlib import Path
@@ -9,6 +10,7 @@ import fieldmouse_sim
 from fieldmouse import VERSION
 from fieldmouse.desktop import source_digest
 
+from .. import shipped
 from ..errors import UserError
 from .credit import CREDIT
 from .design import Reading, Size
@@ -36,6 +38,7 @@ def software() -> dict[str, str]:
     return {
         "fieldmouse": VERSION,
         "source": "".join(source_digest(folder)[:6] for folder in folders),
+        "shipped_team": hashlib.sha256(shipped.path("mirosot").read_bytes()).hexdigest()[:12],
         **{name: version(name) for name in ("numba", "numpy", "scipy")},
     }
 

@@ -20,7 +20,7 @@ def _variant(title: str, seeded: bool = False, **options: Any) -> Variant:
             list(training.seed())
             assert training.seeding
             for name in ("episodes", "trial_episodes"):
-                yield Reading(f"seeding_{name}", training.seeding[name])
+                yield Reading(f"seeding_{name}", float(training.seeding[name]))
         stages = list(training.learn())
         for stage in stages:
             yield Reading("arrived", stage.arrived, stage.episodes)

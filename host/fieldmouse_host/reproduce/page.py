@@ -38,14 +38,18 @@ def _table_1(figures: list[Figure]) -> str:
             rows.append(f"<tr class=paper><th>in the paper{''.join(cells)}<td><td>")
 
     def ratios(measure: str) -> str:
-        ours, base = (found[measure][name].mean for name in ("learned", "fixed"))
+        learned, coached, base = (
+            found[measure][name].mean for name in ("learned", "shipped", "fixed")
+        )
         theirs = PAPER["learned"][measure] / PAPER["fixed"][measure]
-        return f"{ours / base:.2f} times (the paper: {theirs:.2f})" if base else "more than"
+        return (
+            f"{TITLES[measure]}: {theirs:.2f} in the paper, {learned / base:.2f} by its method "
+            f"here, and {coached / base:.2f} for the shipped team."
+        )
 
     return _table(["Team", *map(TITLES.__getitem__, measures)], rows) + (
-        "<p>The paper's simulator, skills and definitions are not ours, so ratios compare "
-        f"best. Over fixed roles, the paper's method has {ratios('box_entries')} the entries, and "
-        f"{ratios('action_errors')} the errors."
+        "<p>The paper's simulator, skills and definitions are not ours, so ratios to fixed roles "
+        f"compare best. {ratios('box_entries')} {ratios('action_errors')}"
     )
 
 
@@ -122,7 +126,8 @@ def _soccer(figures: list[Figure], size: Size) -> str:
         + _curves(figures, "soccer", ["learned"], ["goal_difference", "possession"])
         + "<h3>Table 1, beside the paper's</h3>"
         f"<p>After {size.matches} training matches, and a choice among the last versions. Means "
-        f"for a match, over {size.table_tests} with each seed."
+        f"for a match, over {size.table_tests} with each seed. The shipped team was coached on the "
+        "host, on other inputs. It is one model, so its seeds vary only the matches."
         + _table_1(figures)
         + "<h3>What each part is worth</h3>"
         f"<p>One change at a time. Each seed trains for {size.part_matches} matches, and each of "
@@ -172,7 +177,8 @@ def _summary(figures: list[Figure]) -> str:
     return (
         "<ul class=summary><li><b>Soccer.</b> A team that learns by the paper's method wins "
         f"{final('soccer', 'learned', 'won')} of its matches against fixed roles, with the ball in "
-        f"their half for {final('soccer', 'learned', 'opponent_half')} of the time."
+        f"their half for {final('soccer', 'learned', 'opponent_half')} of the time. "
+        f"The shipped team wins {final('soccer', 'shipped', 'won')}."
         f"<li><b>Navigation.</b> With seeding {final('navigation', 'seeded', 'arrived')} of robots "
         f"arrive, and without it {final('navigation', 'unseeded', 'arrived')}."
         "<li><b>Float instead of fixed point.</b> In goals a match, "

@@ -4,11 +4,13 @@ from collections.abc import Iterable, Iterator
 from statistics import fmean
 from typing import Any
 
+from fieldmouse.fwnn import FuzzyQ
 from fieldmouse_sim.soccer.evaluation import Side, play_matches
 from fieldmouse_sim.soccer.leagues import LEAGUES
 from fieldmouse_sim.soccer.match import Result
 from fieldmouse_sim.soccer.training import Plan, best_of, finalists
 
+from .. import shipped
 from .design import Experiment, Reading, Size, Variant
 from .pupil import Pupil
 
@@ -44,6 +46,10 @@ def _learned(seed: int, size: Size) -> Iterator[Reading]:
     yield from _table_row(best_of(finalists(pupil.net, pupil.plan)), seed, size)
 
 
+def _shipped(seed: int, size: Size) -> Iterator[Reading]:
+    return _table_row(FuzzyQ.load(shipped.path("mirosot")), seed, size)
+
+
 def _part(
     title: str, form: str | None = None, rate_factor: float = 1, seed_factor: int = 1, **plan: Any
 ) -> Variant:
@@ -67,6 +73,7 @@ TEAMS = Experiment(
     {
         "learned": Variant("Learned by the paper's method", _learned),
         "fixed": Variant("Fixed roles", lambda seed, size: _table_row("fixed", seed, size)),
+        "shipped": Variant("The shipped team", _shipped),
     },
     baseline="fixed",
 )

@@ -10,7 +10,7 @@ from gymnasium.spaces import Box, Discrete
 from fieldmouse import ONE
 from fieldmouse.fixed import whole_number
 from fieldmouse.fwnn import FuzzyQ
-from fieldmouse.soccer import REWARDS, SKILLS, Player, scene
+from fieldmouse.soccer import INPUT_SETS, REWARDS, SKILLS, Player, scene
 from fieldmouse.soccer.inputs import INPUTS
 from fieldmouse.soccer.player import DEFAULT_PERIOD_FRAMES
 
@@ -30,6 +30,7 @@ class Soccer(gymnasium.Env):
         against: str = "fixed",
         reward: str = REWARDS[0],
         period_frames: int = DEFAULT_PERIOD_FRAMES,
+        inputs: str = INPUT_SETS[0],
     ) -> None:
         if league not in LEAGUES:
             raise ValueError(f"{league!r} is not one of {', '.join(LEAGUES)}")
@@ -37,8 +38,13 @@ class Soccer(gymnasium.Env):
         self.action_space = Discrete(len(SKILLS))
         self._league, self._teams = LEAGUES[league], (mates, against)
         self._number = whole_number("number", number, 1, self._league.robots - 1)
-        self._net = FuzzyQ(INPUTS, 1, len(SKILLS))  # only to tell the player its pace and reward
-        label = {"task": "soccer", "reward": reward, "period_frames": period_frames}
+        self._net = FuzzyQ(INPUTS, 1, len(SKILLS))  # only to carry the player's label and inputs
+        label = {
+            "task": "soccer",
+            "inputs": inputs,
+            "reward": reward,
+            "period_frames": period_frames,
+        }
         self._net.label = json.dumps(label).encode()
 
     def reset(

@@ -8,8 +8,7 @@ import numpy as np
 from fieldmouse.desktop import compiled
 from fieldmouse.native import ptr32
 from fieldmouse.soccer import Player, scene
-from fieldmouse.soccer.inputs import measure
-from fieldmouse.soccer.player import DECIDE, IDLE, act, perceive
+from fieldmouse.soccer.player import DECIDE, IDLE, act, perceive, sense
 from fieldmouse.soccer.reward import collect, new_goal, watch
 
 from ..records import Record
@@ -80,7 +79,7 @@ def _play_on(game: Record, robots: np.ndarray, news: np.ndarray, begun: bool) ->
             if found != IDLE:
                 watch(tally, view)
             if found == DECIDE:
-                measure(view, ptr32(robot[_STATE]))
+                sense(player, ptr32(robot[_STATE]))
                 news[row, _REWARD] = collect(tally, view, 0)
             telling |= goal != 0 or found == DECIDE
         telling |= phase in (scene.HALTED, scene.FULL_TIME)
