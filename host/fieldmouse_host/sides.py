@@ -22,10 +22,14 @@ from .shipped import locate
 
 def one_of(what: str, name: object, choices: Collection[str]) -> str:
     """The choice with this name, whatever its letter case and hyphens."""
-    plain = str(name).lower().replace("-", "")
-    if plain not in choices:
-        raise UserError(f"{name!r} is not a {what}. Choose from: {', '.join(choices)}.")
-    return plain
+
+    def plain(text: object) -> str:
+        return str(text).lower().replace("-", "")
+
+    for choice in choices:
+        if plain(choice) == plain(name):
+            return choice
+    raise UserError(f"{name!r} is not a {what}. Choose from: {', '.join(choices)}.")
 
 
 def read_side(name: str) -> Side:
