@@ -4,17 +4,24 @@ import copy
 import json
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import asdict
 
 import numpy as np
 
 from fieldmouse.fwnn import FuzzyQ, wavelets
 from fieldmouse.lcs import Classifiers, pool
 from fieldmouse.learner import MAX_STEPS, STEPS, Learner
+from fieldmouse_sim.soccer.training import Plan
 
 from .errors import UserError
 
 # What a label may say of the meaning of a model's inputs and values.
-MEANINGS = ("task", "inputs", "reward", "period_frames", "frame", "ranges", "hold", "reward_unit")
+MEANINGS = (
+    *("task", "method", "inputs", "reward", "period_frames"),
+    *("frame", "ranges", "hold", "reward_unit"),
+)
+# What a soccer player takes them to be, where it says nothing.
+UNSAID = {"method": "q", **asdict(Plan())}
 
 
 def _facts(model: Learner) -> dict[str, object]:
@@ -22,7 +29,9 @@ def _facts(model: Learner) -> dict[str, object]:
         facts = json.loads(model.label)
     except ValueError:  # a label of the user's own may be anything
         return {}
-    return facts if isinstance(facts, dict) else {}
+    if not isinstance(facts, dict):
+        return {}
+    return UNSAID | facts if facts.get("task") == "soccer" else facts
 
 
 def check_meanings(models: Iterable[Learner]) -> None:
