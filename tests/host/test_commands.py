@@ -44,6 +44,8 @@ def test_interrupted_training_carries_on_to_the_same_bits(tmp_path, options):
     assert "The same command carries on" in first_try.communicate()[1]
     assert not (tmp_path / "cut.fm").exists()
     assert "other options" in complaint(*train("cut.fm"), "--reward", "progress")
+    other_method = "coach" if "--method" in options else "q"
+    assert "other options" in complaint(*train("cut.fm")[:4], "--method", other_method)
 
     assert facts(*train("cut.fm"))["steps"] == facts(*train("whole.fm"))["steps"]
     assert (tmp_path / "cut.fm").read_bytes() == (tmp_path / "whole.fm").read_bytes()

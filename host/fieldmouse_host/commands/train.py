@@ -2,6 +2,7 @@ from collections.abc import Iterator
 from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any, TypeVar
+from zipfile import is_zipfile
 
 from fieldmouse.fwnn import SELECTIONS, FuzzyQ
 from fieldmouse.soccer import INPUT_SETS, REWARDS
@@ -46,6 +47,8 @@ def make_plan(method: type[Method], **options: Any) -> Method:
 
 
 def begin(plan: Plan, partial: Path) -> FuzzyQ:
+    if is_zipfile(partial):  # a coach's, or navigation's
+        raise begun_otherwise(partial)
     net = FuzzyQ.load(partial) if partial.exists() else untrained(plan)
     if not follows(net, plan):
         raise begun_otherwise(partial, net.label.decode())

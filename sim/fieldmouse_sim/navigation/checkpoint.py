@@ -46,7 +46,7 @@ def resume(training: Training, path: Path) -> bool:
     if not is_zipfile(path):
         return False
     with np.load(path) as file:
-        if file["task"] != _task(training):
+        if file.get("task") != _task(training):
             return False
         training.best_score, training.seeding, stages = json.loads(str(file["progress"]))
         training.stages = [Stage(**stage) for stage in stages]
