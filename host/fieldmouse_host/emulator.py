@@ -25,13 +25,16 @@ from .link.line import Line
 
 EXIT_TIMEOUT_S = 60
 HEAP_KB = {"soccer": 96, "navigation": 64}
+USUAL_MODEL_KB = 44  # a larger one needs a larger board, and gets that much more heap
 
 Model = TypeVar("Model", FuzzyQ, Classifiers)
 
 
 @contextmanager
 def _robot(folder: Path, task: str, number: int) -> Iterator[Line]:
-    command = micropython_command(Path("lib"), MAIN.decode(), HEAP_KB[task])
+    model_kb = (folder / first_slot(task)).stat().st_size // 1024
+    heap_kb = HEAP_KB[task] + max(model_kb - USUAL_MODEL_KB, 0) * 9 // 8
+    command = micropython_command(Path("lib"), MAIN.decode(), heap_kb)
     robot_end, host_end = os.openpty()
     os.set_blocking(robot_end, False)
     line = Line(os.ttyname(host_end), unlimited=True)  # which also makes the terminal raw

@@ -11,8 +11,9 @@ from hypothesis import strategies as st
 from fieldmouse import ONE
 from fieldmouse import messages as link
 from fieldmouse.fwnn import FuzzyQ, qlambda
-from fieldmouse.soccer import INPUT_SETS, REWARDS, Player, drive, scene
+from fieldmouse.soccer import INPUT_SETS, REWARDS, SKILLS, Player, drive, scene
 from fieldmouse.soccer.robot import LAYOUTS
+from fieldmouse_sim.soccer.models import input_count
 from support.scenes import arrange
 
 
@@ -164,7 +165,8 @@ def wire_values(width):
 def test_nothing_that_the_link_can_carry_overflows_or_overspeeds(
     pitch, worlds, number, reward, inputs, gains, body, elapsed
 ):
-    net = labelled(CheckedQ(7, 1, 5), reward=reward, inputs=inputs, method="coach", period_frames=3)
+    net = CheckedQ(input_count(inputs), 1, len(SKILLS))
+    net = labelled(net, reward=reward, inputs=inputs, method="coach", period_frames=3)
     player = CheckedPlayer(net, number, top_speed_mm_s=body[0], track_mm=body[1])
     player.buffers[1][drive.GAINS_Q12], player.buffers[1][drive.GAINS_Q12 + 1] = gains
     view = arrange(player.scene)
@@ -173,7 +175,7 @@ def test_nothing_that_the_link_can_carry_overflows_or_overspeeds(
             view[scene.PITCH + i] = word
         view[scene.PHASE] = scene.PLAYING
         view[scene.SEEN] |= scene.BALL_SEEN | 1 << number
-        for action in range(5):
+        for action in range(len(SKILLS)):
             player.play(elapsed)
             view[scene.ACTION] = action
             checked_player.act(player.buffers, elapsed)

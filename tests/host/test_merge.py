@@ -8,6 +8,7 @@ from fieldmouse.fwnn import FuzzyQ
 from fieldmouse.lcs import CREDITS, Classifiers
 from fieldmouse.learner import STEPS
 from fieldmouse_host.errors import UserError
+from fieldmouse_sim.soccer.models import label
 from support.command import run
 
 
@@ -86,4 +87,14 @@ def test_models_whose_values_mean_different_things_are_refused(tmp_path):
     with pytest.raises(UserError, match="named twice"):
         run("merge", tmp_path / "0.fm", tmp_path / "0.fm", "-o", "twice.fm")
     nets[1].label = b'{"reward": "paper", "seed": 2}'
+    assert merged(tmp_path, nets).steps == 1
+
+
+def test_a_soccer_label_that_says_nothing_means_what_a_player_takes_it_to(tmp_path):
+    nets = [FuzzyQ(1), FuzzyQ(1)]
+    nets[0].buffers[0][STEPS] = 1
+    nets[0].label, nets[1].label = label(), label(method="coach")
+    with pytest.raises(UserError, match="differ in their method: q and coach"):
+        merged(tmp_path, nets)
+    nets[1].label = label(inputs="paper", reward="paper", period_frames=45)
     assert merged(tmp_path, nets).steps == 1

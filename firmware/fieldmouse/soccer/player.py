@@ -10,10 +10,10 @@ from ..fixed import whole_number
 from ..fwnn import FuzzyQ
 from ..fwnn.qlambda import best, decide, end, forget, learn
 from ..native import const, micropython, object, ptr32, words
-from . import drive, reward, scene
+from . import drive, inputs, reward, scene, tactics
 from .balance import learn_balance
 from .drive import foresee_self, stand, steer
-from .inputs import INPUTS, measure
+from .inputs import measure
 from .keeper import keep_goal
 from .placing import take_place
 from .reward import REWARDS, collect, new_goal, watch
@@ -37,15 +37,18 @@ _PLACING = const(4)
 _VALUES_Q20 = const(0)
 _BEST_Q20 = const(30)
 
-_LEARNING = const(0)
-PERIOD_FRAMES = const(1)
-WAIT_FRAMES = const(2)  # until the next decision
-INPUT_SET = const(3)
-_KEEPS_GAPS = const(4)
-_GAP_Q12 = const(5)  # by which the last action's value fell short of the best
-_PACING_WORDS = const(6)
+# The pacing starts with room for the eight inputs that a set may have.
+_LEARNING = const(8)
+PERIOD_FRAMES = const(9)
+WAIT_FRAMES = const(10)  # until the next decision
+INPUT_SET = const(11)
+_MODEL_INPUTS = const(12)
+_KEEPS_GAPS = const(13)
+_GAP_Q12 = const(14)  # by which the last action's value fell short of the best
+_PACING_WORDS = const(15)
 
-INPUT_SETS = ("paper", "tactical")
+INPUT_SETS = ("paper", "tactical")  # at most eight
+INPUT_COUNTS = (inputs.INPUTS, tactics.INPUTS)
 
 # What `perceive` finds.
 IDLE = const(0)
@@ -86,13 +89,16 @@ def perceive(player: object, elapsed_frames: int) -> int:
 
 
 @micropython.viper
-def sense(player: object, state: object) -> object:
+def sense(player: object, state: ptr32) -> object:
     """Write the inputs that the model was trained with, when `perceive` calls for a decision."""
-    buffer, _, _, pacing = player
-    if ptr32(pacing)[INPUT_SET]:
-        assess(buffer, state)
-    else:
-        measure(buffer, state)
+    buffer, _, _, pacing_words = player
+    pacing = ptr32(pacing_words)
+    if pacing[INPUT_SET] == 0:
+        measure(buffer, pacing_words)
+    elif pacing[INPUT_SET] == 1:
+        assess(buffer, pacing_words)
+    for i in range(pacing[_MODEL_INPUTS]):
+        state[i] = pacing[i]
 
 
 @micropython.viper
@@ -162,7 +168,8 @@ class Player:
     """Robot `number` of a team, 0 being the keeper. Fill in `scene`, then call `play`.
 
     It keeps to the inputs, reward and pace of deciding that its model was trained with, which the
-    model's label gives.
+    model's label gives. A model has the first so many inputs of its set, and of the skills, so it
+    plays the same after more are added.
     """
 
     def __init__(
@@ -174,12 +181,16 @@ class Player:
         top_speed_mm_s: int = 1200,
         track_mm: int = 68,
     ) -> None:
-        if (net.inputs, net.actions) != (INPUTS, len(SKILLS)):
+        label = read_label(net)
+        input_set = _labelled(label, "inputs", INPUT_SETS)
+        most = INPUT_COUNTS[input_set]
+        # With no label, only the paper's shape suggests that it is meant for soccer.
+        stranger = not label and (net.inputs < 7 or net.actions < 5)
+        if stranger or net.inputs > most or net.actions > len(SKILLS):
             raise ValueError(
-                f"soccer needs a model with {INPUTS} inputs and {len(SKILLS)} actions, "
+                f"soccer needs a model with {most} inputs and {len(SKILLS)} actions, "
                 f"not {net.inputs} and {net.actions}"
             )
-        label = read_label(net)
         period_frames = label.get("period_frames", DEFAULT_PERIOD_FRAMES)
         self.net = net
         self.number = whole_number("number", number, 0, scene.TEAM_POSES - 1)
@@ -192,7 +203,8 @@ class Player:
         motion[drive.TRACK_MM] = whole_number("track_mm", track_mm, 20, 500)
         motion[drive.GAINS_Q12] = motion[drive.GAINS_Q12 + 1] = 4096
         tally[reward.KIND] = _labelled(label, "reward", REWARDS)
-        pacing[INPUT_SET] = _labelled(label, "inputs", INPUT_SETS)
+        pacing[INPUT_SET] = input_set
+        pacing[_MODEL_INPUTS] = net.inputs
         pacing[_KEEPS_GAPS] = int(label.get("method") == "coach")
         pacing[_LEARNING] = int(learning)
         pacing[PERIOD_FRAMES] = whole_number("period_frames", period_frames, 1, 256)

@@ -3,6 +3,8 @@
 "paper"     equations 26 to 30
 "progress"  +-1 for a goal, and 1 for moving the ball from our goal to theirs
 "goals"     +-1 for a goal, and nothing else
+
+docs/extending.md shows how to add one.
 """
 
 from ..native import const, micropython, object, ptr32

@@ -1,4 +1,4 @@
-"""Seven inputs that tell a player more than the paper's do, each from 0 to ONE.
+"""Inputs that tell a player more than the paper's do, each from 0 to ONE.
 
 host/fieldmouse_host/rules.py has the words for their terms.
 """
@@ -26,6 +26,8 @@ _SLACK_MM = const(10)
 
 _ONE = const(4096)
 _HALF_WAY_MM = const(300)  # from the ball
+
+INPUTS = const(7)  # at most 8
 
 
 @micropython.viper

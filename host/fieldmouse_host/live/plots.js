@@ -1,5 +1,5 @@
 // Lines against time.
-const LINE_COLOURS = ["#ff8f6b", "#62c6ff", "#7ddc8c", "#d9a0ff", "#ffd866"];
+const LINE_COLOURS = ["#ff8f6b", "#62c6ff", "#7ddc8c", "#d9a0ff", "#ffd866", "#ff9ecb", "#6fe3d6", "#c4ccd4"];
 
 // Draws the `seconds` before `now`. `rows` are [time, values], and a missing value leaves a gap.
 // The scale takes in the values and `range`.

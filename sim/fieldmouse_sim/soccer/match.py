@@ -1,15 +1,12 @@
 """Setting up a simulated match, playing it, and reading its result."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
 import numpy as np
 
-from fieldmouse.fwnn import FuzzyQ
 from fieldmouse.soccer import SKILLS, Player, scene
-from fieldmouse.soccer.inputs import INPUTS
 
 from ..dice import PLAYING, first_state
 from ..records import blank
@@ -17,15 +14,14 @@ from . import game
 from .briefing import pitch_words
 from .conditions import USUAL, Conditions
 from .leagues import BALL, TEAM, League
+from .models import stand_in
 from .physics import add_body
 from .strategies import PERIOD_FRAMES, STRATEGIES, TABLES
 
 # A built-in strategy's name, or players in number order. None is whatever is moved from outside.
 Team: TypeAlias = str | Sequence[Player | None] | None
 
-# A built-in strategy's players take their pace from this model's label, and never ask it to choose.
-_BUILT_IN = FuzzyQ(INPUTS, 1, len(SKILLS), trace_steps=1)
-_BUILT_IN.label = json.dumps({"task": "soccer", "period_frames": PERIOD_FRAMES}).encode()
+_BUILT_IN = stand_in(period_frames=PERIOD_FRAMES)
 
 
 @dataclass(frozen=True)

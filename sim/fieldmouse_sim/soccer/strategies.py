@@ -14,6 +14,7 @@ from fieldmouse.soccer.tactics import rank
 from ..dice import uniform
 
 STRATEGIES = (*(f"always:{skill}" for skill in SKILLS), "random", "fixed", "expert")
+PAPER_SKILLS = MARK + 1  # random and expert keep to these, whatever is added
 PERIOD_FRAMES = 12  # between decisions
 RANDOM, FIXED, EXPERT = range(len(SKILLS), len(STRATEGIES))
 
@@ -77,10 +78,10 @@ def _expert(view: ptr32, weights: np.ndarray) -> int:
         2 * freedom(view, half_length, 0) / 4096 - 1,  # is the shot open?
     )
     choice, best = 0, -math.inf
-    for action in range(len(SKILLS)):
+    for action in range(PAPER_SKILLS):
         total = 0.0
         for i, amount in enumerate(situation):
-            total += weights[role * len(SKILLS) + action, i] * amount
+            total += weights[role * PAPER_SKILLS + action, i] * amount
         if total > best:
             choice, best = action, total
     return choice
@@ -90,7 +91,7 @@ def _expert(view: ptr32, weights: np.ndarray) -> int:
 def choose(strategy: int, view: object, table: np.ndarray, dice: np.ndarray) -> int:
     """The action of the strategy with this place in STRATEGIES, in a scene that is sized up."""
     if strategy == RANDOM:
-        return int(uniform(dice) * len(SKILLS))
+        return int(uniform(dice) * PAPER_SKILLS)
     if strategy == FIXED:
         return _fixed(view, table)
     if strategy == EXPERT:

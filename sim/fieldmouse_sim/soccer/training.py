@@ -3,19 +3,18 @@ Q-learning. coach.py makes a stronger team."""
 
 import copy
 import itertools
-import json
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
 
 from fieldmouse.fwnn import FuzzyQ
 from fieldmouse.soccer import INPUT_SETS, REWARDS, SKILLS
-from fieldmouse.soccer.inputs import INPUTS
 from fieldmouse.soccer.player import DEFAULT_PERIOD_FRAMES, read_label
 
 from ..dice import CHOOSING, TRAINING
 from .evaluation import play_matches, sharing_team
 from .leagues import LEAGUES
 from .match import Match, Result
+from .models import input_count, label
 
 # From the first match to the last. Plenty of exploring keeps every action's values up to date:
 # they differ by little, and a stale one wins by mistake.
@@ -45,14 +44,14 @@ class Plan:
 
 
 def _label(net: FuzzyQ, plan: Plan, played: int) -> None:
-    net.label = json.dumps({"task": "soccer", **asdict(plan), "played": played}).encode()
+    net.label = label(**asdict(plan), played=played)
 
 
-def untrained(plan: Plan) -> FuzzyQ:
+def untrained(plan: Plan, skills: int = len(SKILLS)) -> FuzzyQ:
     net = FuzzyQ(
-        INPUTS,
+        input_count(plan.inputs),
         3,
-        len(SKILLS),
+        skills,
         gamma=0.8,
         trace_decay=1,
         tune_rate=plan.tune_rate,
@@ -69,7 +68,9 @@ def played(net: FuzzyQ) -> int:
 
 def follows(net: FuzzyQ, plan: Plan) -> bool:
     """Whether this model is some way through this very plan."""
-    return read_label(net) | {"played": 0} == read_label(untrained(plan))
+    new = untrained(plan)
+    same_shape = (net.inputs, net.actions) == (new.inputs, new.actions)
+    return same_shape and read_label(net) | {"played": 0} == read_label(new)
 
 
 def _practise(net: FuzzyQ, plan: Plan, number: int, rate: float, exploring: float) -> Result:

@@ -1,0 +1,24 @@
+"""The shape and label of a new soccer model."""
+
+import json
+
+from fieldmouse.fwnn import FuzzyQ
+from fieldmouse.soccer import INPUT_SETS, SKILLS
+from fieldmouse.soccer.player import INPUT_COUNTS
+
+
+def input_count(input_set: str) -> int:
+    if input_set not in INPUT_SETS:
+        raise ValueError(f"the inputs must be one of {', '.join(INPUT_SETS)}, not {input_set!r}")
+    return INPUT_COUNTS[INPUT_SETS.index(input_set)]
+
+
+def label(**facts: object) -> bytes:
+    return json.dumps({"task": "soccer", **facts}).encode()
+
+
+def stand_in(inputs: str = INPUT_SETS[0], **facts: object) -> FuzzyQ:
+    """For a player that another chooses for. It only tells the player its inputs, pace and pay."""
+    net = FuzzyQ(input_count(inputs), 1, len(SKILLS), trace_steps=1)
+    net.label = label(inputs=inputs, **facts)
+    return net
