@@ -7,7 +7,7 @@ import numpy as np
 
 from fieldmouse import ONE
 from fieldmouse.fwnn import FuzzyQ
-from fieldmouse.soccer import SKILLS, Player
+from fieldmouse.soccer import INPUT_SETS, SKILLS, Player
 from fieldmouse.soccer.player import INPUT_SET, read_label
 from fieldmouse_sim.floats import as_network
 from fieldmouse_sim.soccer.evaluation import states_met
@@ -33,7 +33,7 @@ TACTICAL_TERMS = (
     ("opponent better placed", "level with opponent", "better placed than opponent"),
     ("shot blocked", "shot half open", "shot open"),
 )
-SOCCER_TERMS = (PAPER_TERMS, TACTICAL_TERMS)  # in the order of INPUT_SETS
+SOCCER_TERMS = {"paper": PAPER_TERMS, "tactical": TACTICAL_TERMS}
 TERM_NAMES = {2: ("low", "high"), 3: ("low", "medium", "high")}
 
 
@@ -59,6 +59,16 @@ def numbered_terms(inputs: int, terms: int) -> list[list[str]]:
     return [[f"input {i} is {name}" for name in names] for i in range(inputs)]
 
 
+def soccer_terms(input_set: int, inputs: int, terms: int) -> list[Sequence[str]]:
+    """The names of each input's terms. An input that has no words above goes by its number."""
+    name = dict(enumerate(INPUT_SETS)).get(input_set, "")  # a robot may have sets that we lack
+    worded = SOCCER_TERMS.get(name, ())
+    return [
+        worded[i] if i < len(worded) and len(worded[i]) == terms else numbered
+        for i, numbered in enumerate(numbered_terms(inputs, terms))
+    ]
+
+
 def conditions(rule: int, names: Sequence[Sequence[str]]) -> list[str]:
     """A rule's term for each input, given the names of each input's terms."""
     return [terms[rule // int(len(terms) ** i) % len(terms)] for i, terms in enumerate(names)]
@@ -69,10 +79,10 @@ def read_rules(net: FuzzyQ, most: int | None) -> list[Rule]:
     network = as_network(net)
     ranked = np.sort(network.q, axis=1)
     leads = ranked[:, -1] - ranked[:, max(net.actions - 2, 0)]
-    if read_label(net) and net.terms == len(PAPER_TERMS[0]):
+    if read_label(net):
         states = states_met(net, league_of(net)) / ONE
         uses = np.mean([network.activate(state).strengths for state in states], axis=0)
-        names, actions = SOCCER_TERMS[input_set(Player(net, 1))], SKILLS
+        names, actions = soccer_terms(input_set(Player(net, 1)), net.inputs, net.terms), SKILLS
     else:
         uses = None
         names = numbered_terms(net.inputs, net.terms)

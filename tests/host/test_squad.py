@@ -60,7 +60,7 @@ def test_robots_that_share_a_port_are_armed_again_after_a_reboot():
     radio = Radio()
     assert play_on(radio, 4, False, reboot).missed_reports == 0
     health = radio.squad.health(1)
-    assert (health.battery_mv, sorted(health.gauges)) == (8000, list(range(12)))
+    assert (health.battery_mv, sorted(health.gauges)) == (8000, [*range(12), 14])
     assert all(0 <= health.gauges[i] <= 2 * 2048 for i in range(5, 12))
     assert health.answered > 0.95
 

@@ -5,6 +5,7 @@ from fieldmouse import ONE, messages
 from fieldmouse.fwnn import FuzzyQ
 from fieldmouse.soccer import SKILLS, Player
 from fieldmouse_host.live.thoughts import reported_thoughts, rule_in_words, thoughts
+from fieldmouse_host.rules import PAPER_TERMS, soccer_terms
 from fieldmouse_sim.floats import as_network
 from scripted import ScriptedHost
 from support.bench import Bench
@@ -23,6 +24,7 @@ def test_thoughts_agree_with_the_float_reference(terms, selection, frozen, learn
     if frozen:
         net.freeze()
     player, reference = Player(net, 1, learning=learning), as_network(net)
+    names = soccer_terms(0, 7, terms)
     assert thoughts(player) == ((), ())
     for state in dice.integers(0, ONE, (20, 7), dtype="i2"):
         net.step(state, 0) if learning else net.best(state)
@@ -30,7 +32,7 @@ def test_thoughts_agree_with_the_float_reference(terms, selection, frozen, learn
         strengths = reference.activate(state / ONE).strengths
         assert values == pytest.approx(strengths @ reference.q, abs=0.01)
         worded = {
-            f"{rule_in_words(i, terms)}: {SKILLS[reference.q[i].argmax()]}": strengths[i]
+            f"{rule_in_words(i, names)}: {SKILLS[reference.q[i].argmax()]}": strengths[i]
             for i in np.flatnonzero(strengths).tolist()
         }
         strongest = sorted(strengths, reverse=True)[:2]
@@ -40,11 +42,12 @@ def test_thoughts_agree_with_the_float_reference(terms, selection, frozen, learn
 def test_a_rule_that_has_learned_nothing_names_no_action():
     net = FuzzyQ(7, 3, 5)
     net.step(np.full(7, ONE, "i2"), 0)
-    assert thoughts(Player(net, 1))[1] == (f"{rule_in_words(3**7 - 1)}: nothing learned yet",)
+    rule = rule_in_words(3**7 - 1, PAPER_TERMS)
+    assert thoughts(Player(net, 1))[1] == (f"{rule}: nothing learned yet",)
 
 
 def test_a_rule_is_worded_from_its_index():
-    assert rule_in_words(2 + 3 * 1 + 3**6 * 2) == (
+    assert rule_in_words(2 + 3 * 1 + 3**6 * 2, PAPER_TERMS) == (
         "If ball near our goal, still or rolling across, opponent easier to reach than ball, "
         "opponent better placed, team-mate better placed, I am near their goal, shot more open"
     )
@@ -52,13 +55,17 @@ def test_a_rule_is_worded_from_its_index():
 
 def test_a_linked_robots_gauges_give_its_values_and_rules():
     places_q11 = [4096, 2048 + 900, 0, 100, 0, 0, 4000]
-    gauges = dict(enumerate([256, -64, 0, 0, 128, *places_q11, 0]))
+    shape = 5 << 10 | 7 << 6 | 3 << 3
+    gauges = dict(enumerate([256, -64, 0, 0, 128, *places_q11])) | {14: shape}
     first = 2 + 3 * 1 + 3**6 * 2
     assert reported_thoughts(gauges) == (
         (1, -0.25, 0, 0, 0.5),
-        (rule_in_words(first), rule_in_words(first + 3)),
+        (rule_in_words(first, PAPER_TERMS), rule_in_words(first + 3, PAPER_TERMS)),
     )
-    assert reported_thoughts(gauges | {12: 1})[1][0].startswith("If I am worst placed, ball in mid")
+    assert reported_thoughts(gauges | {14: shape + 1})[1][0].startswith("If I am worst placed, ")
+    assert reported_thoughts(gauges | {14: shape + 7})[1][0].startswith("If input 0 is high, ")
+    too_many = dict.fromkeys(range(14), 256) | {14: 8 << 10 | 8 << 6 | 3 << 3}
+    assert reported_thoughts(too_many) == ((1,) * 8, ())
     assert reported_thoughts({0: 256}) == reported_thoughts(dict.fromkeys(gauges, 0)) == ((), ())
 
 

@@ -29,8 +29,13 @@ _SCENE_WORDS = const(62)
 _TOP_MM_S = const(0)
 
 # From player.py.
-_LEARNING = const(0)
-_INPUT_SET = const(3)
+_LEARNING = const(8)
+_INPUT_SET = const(11)
+
+# From ../fwnn/qlambda.py.
+_INPUTS = const(0)
+_TERMS = const(1)
+_ACTIONS = const(2)
 
 # From ../fwnn/episode.py.
 _GRADES = const(27)
@@ -38,8 +43,7 @@ _GRADES = const(27)
 # From ../fwnn/wavelets.py.
 _GRADE_WORDS = const(7)
 
-_INPUTS = const(7)
-_ACTIONS = const(5)
+SHAPE_GAUGE = const(15)  # the highest that a report can name
 
 LAYOUTS = {
     _ARM: (11,) * 7,
@@ -58,19 +62,22 @@ def _turn(report: object, player: object, net: object, elapsed_frames: int) -> o
 @micropython.viper
 def _next_gauge(report: object, player: object, net: object, armed: int, battery_mv: int) -> object:
     """In turn: the battery, each action's value in Q8, where each input is among its terms in Q11,
-    and which inputs those are."""
+    and the model's shape. Inputs for which there is no gauge left are passed over."""
+    head = ptr32(net[0])
     episode = ptr32(net[4])
     last = ptr32(report)[_GAUGE]
-    if last < _ACTIONS:
-        reading = int(clamp(episode[last] >> 12, -16384, 16383))
-    elif last < _ACTIONS + _INPUTS:
-        at = episode[_GRADES] + (last - _ACTIONS) * _GRADE_WORDS
-        reading = (episode[at] << 11) + (episode[at + 1] >> 1)
-    elif last == _ACTIONS + _INPUTS:
-        reading = ptr32(player[3])[_INPUT_SET]
-    else:
+    if last == SHAPE_GAUGE:
         last = -1
         reading = battery_mv >> 2
+    elif last < head[_ACTIONS]:
+        reading = int(clamp(episode[last] >> 12, -16384, 16383))
+    elif last < head[_ACTIONS] + head[_INPUTS] and last < SHAPE_GAUGE - 1:
+        at = episode[_GRADES] + (last - head[_ACTIONS]) * _GRADE_WORDS
+        reading = (episode[at] << 11) + (episode[at + 1] >> 1)
+    else:
+        last = SHAPE_GAUGE - 1
+        reading = head[_ACTIONS] << 10 | head[_INPUTS] << 6 | head[_TERMS] << 3
+        reading |= ptr32(player[3])[_INPUT_SET]
     stamp(report, armed, last + 1, reading)
 
 
@@ -92,7 +99,7 @@ class Robot(LinkedRobot):
 
     def exercise(self, number: int) -> None:
         """A step of learning on made-up inputs, for timing."""
-        self.learner.step((number * 1597 & 4095,) * _INPUTS, number)
+        self.learner.step((number * 1597 & 4095,) * self.learner.inputs, number)
 
     def _take(self, kind: int) -> bool:
         if kind in (_ARM, _WORLD):

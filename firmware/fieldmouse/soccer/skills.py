@@ -1,4 +1,4 @@
-"""The five actions of a field player. Each frame, `perform` sets the course for the current one."""
+"""The actions of a field player. Each frame, `perform` sets the course for the current one."""
 
 from ..fixed import clamp
 from ..native import const, micropython, object, ptr32
@@ -24,7 +24,7 @@ _BALL_VY = const(31)
 _POSES = const(32)
 _TEAM_POSES = const(5)
 
-SKILLS = ("shoot", "dribble", "pass", "clear", "mark")
+SKILLS = ("shoot", "dribble", "pass", "clear", "mark")  # at most eight, for the link
 SHOOT = const(0)
 DRIBBLE = const(1)
 PASS = const(2)

@@ -16,47 +16,51 @@ from fieldmouse.fwnn import FuzzyQ
 from fieldmouse.fwnn.episode import GRADES
 from fieldmouse.fwnn.wavelets import GRADE_WORDS
 from fieldmouse.soccer import SKILLS, Player
-from fieldmouse.soccer.inputs import INPUTS
+from fieldmouse.soccer.robot import SHAPE_GAUGE
 
-from ..rules import SOCCER_TERMS, conditions, input_set, numbered_terms
+from ..rules import conditions, input_set, soccer_terms
 
 Thoughts = tuple[tuple[float, ...], tuple[str, ...]]
 NOTHING: Thoughts = ((), ())
 STRONGEST = 2
 UNTAUGHT = "nothing learned yet"
-USUAL_TERMS = len(SOCCER_TERMS[0][0])
-UPPER = np.arange(2**INPUTS)[:, None] >> np.arange(INPUTS) & 1  # each way to pick among two terms
 
 
-def rule_in_words(index: int, terms: int = USUAL_TERMS, inputs: int = 0) -> str:
-    """The conditions of the rule at this place in a table, for that set of inputs."""
-    names = SOCCER_TERMS[inputs] if terms == USUAL_TERMS else numbered_terms(INPUTS, terms)
+def rule_in_words(index: int, names: Sequence[Sequence[str]]) -> str:
+    """The conditions of the rule at this place in a table, given the names of the terms."""
     return f"If {', '.join(conditions(index, names))}"
 
 
 def _firing(places: Sequence[float] | np.ndarray, terms: int) -> tuple[np.ndarray, np.ndarray]:
     """The rules that fire and their strengths, the strongest first. An input's place is its lower
     term plus the upper one's share."""
+    inputs = np.arange(len(places))
+    upper = np.arange(2 ** len(places))[:, None] >> inputs & 1  # each way to pick among two terms
     lower, share = np.divmod(np.clip(places, 0, terms - 1), 1)
-    strengths = np.where(UPPER, share, 1 - share).prod(axis=1)
+    strengths = np.where(upper, share, 1 - share).prod(axis=1)
     order = np.argsort(-strengths, kind="stable")[: np.count_nonzero(strengths)]
-    return (lower.astype(int) + UPPER[order]) @ terms ** np.arange(INPUTS), strengths[order]
+    return (lower.astype(int) + upper[order]) @ terms**inputs, strengths[order]
 
 
-def reported_thoughts(gauges: Mapping[int, int], terms: int = USUAL_TERMS) -> Thoughts:
+def reported_thoughts(gauges: Mapping[int, int]) -> Thoughts:
     """From the readings of soccer/robot.py. The robot's table is not here, so neither are its
     rules' conclusions."""
-    count = len(SKILLS) + INPUTS + 1
+    shape = gauges.get(SHAPE_GAUGE - 1, 0)
+    actions, inputs, terms, which = shape >> 10, shape >> 6 & 15, shape >> 3 & 7, shape & 7
+    count = min(actions + inputs, SHAPE_GAUGE - 1)
     readings = tuple(gauges[i] for i in range(count) if i in gauges)
-    return _reported(readings, terms) if len(readings) == count and any(readings[:-1]) else NOTHING
+    if len(readings) < count or not any(readings):
+        return NOTHING
+    values = tuple(round(value_q8 / 256, 4) for value_q8 in readings[:actions])
+    places_q11 = readings[actions:]
+    return values, _reported_rules(places_q11, which, terms) if len(places_q11) == inputs else ()
 
 
 @lru_cache(maxsize=16)
-def _reported(readings: tuple[int, ...], terms: int) -> Thoughts:
-    values = tuple(round(value_q8 / 256, 4) for value_q8 in readings[: len(SKILLS)])
-    rules, _ = _firing([place_q11 / 2048 for place_q11 in readings[len(SKILLS) : -1]], terms)
-    inputs = readings[-1] % len(SOCCER_TERMS)
-    return values, tuple(rule_in_words(rule, terms, inputs) for rule in rules[:STRONGEST].tolist())
+def _reported_rules(places_q11: tuple[int, ...], which: int, terms: int) -> tuple[str, ...]:
+    rules, _ = _firing(np.divide(places_q11, 2048), terms)
+    names = soccer_terms(which, len(places_q11), terms)
+    return tuple(rule_in_words(rule, names) for rule in rules[:STRONGEST].tolist())
 
 
 def thoughts(player: Player) -> Thoughts:
@@ -65,9 +69,9 @@ def thoughts(player: Player) -> Thoughts:
 
 
 @lru_cache(maxsize=16)
-def _thoughts(net: FuzzyQ, inputs: int, _decision: bytes) -> Thoughts:
+def _thoughts(net: FuzzyQ, which: int, _decision: bytes) -> Thoughts:
     table, episode = net.buffers[2], net.buffers[4]
-    newest = episode[episode[GRADES] :][: INPUTS * GRADE_WORDS].reshape(INPUTS, GRADE_WORDS)
+    newest = episode[episode[GRADES] :][: net.inputs * GRADE_WORDS].reshape(-1, GRADE_WORDS)
     if not newest.any():
         return NOTHING
     rules, strengths = _firing(newest[:, 0] + newest[:, 1] / 4096, net.terms)
@@ -80,8 +84,9 @@ def _thoughts(net: FuzzyQ, inputs: int, _decision: bytes) -> Thoughts:
         actions = [SKILLS[q.argmax()] if q.any() else UNTAUGHT for q in worths[strongest]]
         if net.selection == "rule":  # which chooses without working out the values
             values = strengths @ worths[rules] / 2**22
+    names = soccer_terms(which, net.inputs, net.terms)
     words = (
-        f"{rule_in_words(rule, net.terms, inputs)}: {action}"
+        f"{rule_in_words(rule, names)}: {action}"
         for rule, action in zip(strongest.tolist(), actions, strict=True)
     )
     return tuple(values.round(4).tolist()), tuple(words)
