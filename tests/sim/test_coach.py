@@ -11,7 +11,13 @@ from fieldmouse.soccer.skills import CLEAR
 from fieldmouse_sim.soccer.coach import Coach, Course, traced
 from fieldmouse_sim.soccer.conditions import Conditions
 from fieldmouse_sim.soccer.critic import Critic
-from fieldmouse_sim.soccer.evaluation import field, play_matches, summarise
+from fieldmouse_sim.soccer.evaluation import (
+    field,
+    play_matches,
+    sharing_team,
+    states_met,
+    summarise,
+)
 from fieldmouse_sim.soccer.leagues import LEAGUES
 from fieldmouse_sim.soccer.match import Match
 from fieldmouse_sim.soccer.policy import features
@@ -33,7 +39,7 @@ def test_the_firmware_chooses_by_the_coachs_own_logits(coach):
     match = Match(MIROSOT, (field(coach.model(), MIROSOT), "fixed"), 0)
     choices = practise(match)["choices"]
     choices = choices[choices["made"]]
-    odds = np.exp(features(choices["state"]) @ coach.settled)
+    odds = np.exp(features(choices["state"][:, :7]) @ coach.settled)
     chances = (1 - ANY_ACTION) * odds / odds.sum(axis=1, keepdims=True) + ANY_ACTION / 5
     assert choices["chances"] == pytest.approx(chances, abs=0.005)
     drawn = np.bincount(choices["action"]) / len(choices)
@@ -49,6 +55,19 @@ def test_the_notes_add_up_to_the_referees_figures(coach):
     assert notes["box_entries"].sum() == result.box_entries
     attempts, errors = (notes["choices"][name].sum() for name in ("attempts", "errors"))
     assert errors / attempts == pytest.approx(result.action_errors, abs=0.01)
+
+
+def test_a_frozen_coached_model_mostly_chooses_as_it_did_and_learns_nothing(coach):
+    coach.settled[0, CLEAR] = 0
+    whole, frozen = coach.model(), coach.model()
+    frozen.freeze()
+    states = states_met(whole, MIROSOT)
+    choices = np.array([(whole.best(state), frozen.best(state)) for state in states])
+    commonest = np.bincount(choices[:, 0]).max() / len(states)
+    assert np.mean(choices[:, 0] == choices[:, 1]) > 0.7 > commonest
+    table = frozen.buffers[2].copy()
+    Match(MIROSOT, (sharing_team(frozen, MIROSOT, learning=True), "fixed"), 0).run(3000)
+    assert (frozen.buffers[2] == table).all()
 
 
 def test_a_surprise_reaches_back_through_its_own_episode_alone():

@@ -15,7 +15,6 @@ import numpy as np
 
 from fieldmouse.fwnn import FuzzyQ
 from fieldmouse.soccer import INPUT_SETS
-from fieldmouse.soccer.inputs import INPUTS
 
 from ..dice import TRAINING
 from ..floats import set_values
@@ -24,7 +23,8 @@ from .critic import Critic
 from .evaluation import field, on_all_cores
 from .leagues import FRAME_HZ, LEAGUES
 from .match import Match, Result
-from .policy import DAMPING, FEATURES, RULE_FEATURES, TERMS, features
+from .models import input_count, label
+from .policy import TERMS, damping, features, rule_features
 from .practice import ACTIONS, VALUE_PER_LOGIT, practise
 from .situation import SITUATION
 
@@ -85,9 +85,11 @@ class Coach:
         self.opponents = sorted(set(course.against))
         self.critic = Critic(SITUATION + len(self.opponents), self._random())
         self.done = 0  # rounds
-        self.weights = np.zeros((len(FEATURES), ACTIONS))
+        self.inputs = input_count(course.inputs)
+        self.damping = damping(self.inputs)
+        self.weights = np.zeros((len(self.damping), ACTIONS))
         self.settled = self.weights.copy()
-        self.fisher = np.zeros((ACTIONS, len(FEATURES), len(FEATURES)))
+        self.fisher = np.zeros((ACTIONS, *self.damping.shape))
 
     def _random(self, *purpose: int) -> np.random.Generator:
         return np.random.default_rng((TRAINING, self.course.seed, *purpose))
@@ -98,10 +100,10 @@ class Coach:
     def _network(self, weights: np.ndarray) -> FuzzyQ:
         course = self.course
         settings = {"gamma": course.gamma, "rate": MATCH_RATE, "tune_rate": 0}
-        net = FuzzyQ(INPUTS, TERMS, ACTIONS, seed=course.seed, **settings)
+        net = FuzzyQ(self.inputs, TERMS, ACTIONS, seed=course.seed, **settings)
         net.schedule(MATCH_EXPLORING, MATCH_EXPLORING)
-        net.label = json.dumps({"task": "soccer", "method": "coach", **asdict(course)}).encode()
-        set_values(net, VALUE_PER_LOGIT * RULE_FEATURES @ weights)
+        net.label = label(method="coach", **asdict(course))
+        set_values(net, VALUE_PER_LOGIT * rule_features(self.inputs) @ weights)
         return net
 
     def model(self) -> FuzzyQ:
@@ -163,13 +165,13 @@ class Coach:
         logs = np.log(chances)
         pulls -= ENTROPY * chances * (logs - (chances * logs).sum(axis=1, keepdims=True))
 
-        seen = features(choices["state"])
+        seen = features(choices["state"][:, : self.inputs])
         some, their_chances = seen[::SAMPLED].copy(), chances[::SAMPLED]
         for fisher, chance in zip(self.fisher, their_chances.T, strict=True):
             weighted = some * np.sqrt(chance * (1 - chance))[:, None]
             fisher += (weighted.T @ weighted / len(some) - fisher) / min(self.done + 1, 3)
         gradients = (pulls.T @ seen / len(seen))[:, :, None]
-        step = np.linalg.solve(self.fisher + DAMPING, gradients)[:, :, 0].T
+        step = np.linalg.solve(self.fisher + self.damping, gradients)[:, :, 0].T
         moves = some @ step
         moves -= (their_chances * moves).sum(axis=1, keepdims=True)
         size = self._now(STEPS)
@@ -178,7 +180,7 @@ class Coach:
         # What all actions share decides nothing, so it is set to make the best action's value the
         # critic's. A robot that goes on learning then starts with errors that average zero.
         shortfalls = values[when[::SAMPLED]] / VALUE_PER_LOGIT - (some @ self.weights).max(axis=1)
-        shared = np.linalg.solve(some.T @ some + np.eye(len(FEATURES)), some.T @ shortfalls)
+        shared = np.linalg.solve(some.T @ some + np.eye(some.shape[1]), some.T @ shortfalls)
         self.weights += shared[:, None]
 
     def _memory(self) -> dict[str, np.ndarray]:
@@ -196,6 +198,8 @@ class Coach:
             return False
         with np.load(path) as file:
             if file.get("course") != json.dumps(asdict(self.course)):
+                return False
+            if file["weights"].shape != self.weights.shape:  # a skill or an input has been added
                 return False
             self.done = int(file["done"])
             for name, array in self._memory().items():

@@ -10,10 +10,9 @@ import numpy as np
 
 from fieldmouse import ONE
 from fieldmouse.desktop import compiled
-from fieldmouse.fwnn.qlambda import VALUES_Q20
+from fieldmouse.fwnn.qlambda import INPUTS, VALUES_Q20
 from fieldmouse.native import ptr32
 from fieldmouse.soccer import SKILLS, player, scene
-from fieldmouse.soccer.inputs import INPUTS
 from fieldmouse.soccer.reward import collect, new_goal, watch
 
 from ..dice import uniform
@@ -30,7 +29,7 @@ ANY_ACTION = 0.02  # the chance of ignoring the values
 CHOICE = layout(
     made="?",
     action="i1",
-    state=("i2", INPUTS),
+    state=("i2", 8),  # as many inputs as a model can have
     chances=("f4", ACTIONS),
     attempts="f4",  # that began during it, as the referee's statistics count them
     errors="f4",
@@ -48,8 +47,8 @@ NOTE = layout(
 @compiled
 def _draw(game: Record, seat: Record, choice: Record) -> None:
     state, episode, chances = ptr32(seat.net[3]), ptr32(seat.net[4]), choice.chances
-    for i in range(INPUTS):
-        choice.state[i] = state[i]
+    for i in range(ptr32(seat.net[0])[INPUTS]):
+        choice.state[i] = min(max(state[i], 0), ONE)  # as the model takes it
     view = ptr32(seat.player[0])
     best_q20, total = episode[VALUES_Q20 + view[scene.ACTION]], 0.0
     for action in range(ACTIONS):
