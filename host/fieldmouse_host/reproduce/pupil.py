@@ -10,6 +10,7 @@ from fieldmouse_sim.soccer.evaluation import sharing_team
 from fieldmouse_sim.soccer.leagues import LEAGUES
 from fieldmouse_sim.soccer.match import Match, Result
 from fieldmouse_sim.soccer.outside import decisions
+from fieldmouse_sim.soccer.strategies import PAPER_SKILLS
 from fieldmouse_sim.soccer.training import Plan
 
 
@@ -17,7 +18,7 @@ class Pupil:
     """A team that follows a plan, with the firmware's learner or one in floats."""
 
     def __init__(self, plan: Plan, form: str | None = None, rate_factor: float = 1) -> None:
-        self.plan, self.net = plan, training.untrained(plan)
+        self.plan, self.net = plan, training.untrained(plan, PAPER_SKILLS)
         self.learner = FloatQ(self.net, form, plan.seed, rate_factor) if form else self.net
 
     def _begin(self, number: int, learning: bool) -> tuple[Match, int, Iterator[object]]:

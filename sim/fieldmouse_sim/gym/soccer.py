@@ -1,6 +1,5 @@
 """One robot of a simulated team, as a Gymnasium environment."""
 
-import json
 from typing import Any
 
 import gymnasium
@@ -9,13 +8,12 @@ from gymnasium.spaces import Box, Discrete
 
 from fieldmouse import ONE
 from fieldmouse.fixed import whole_number
-from fieldmouse.fwnn import FuzzyQ
 from fieldmouse.soccer import INPUT_SETS, REWARDS, SKILLS, Player, scene
-from fieldmouse.soccer.inputs import INPUTS
 from fieldmouse.soccer.player import DEFAULT_PERIOD_FRAMES
 
 from ..soccer.leagues import LEAGUES, TEAM
 from ..soccer.match import Match
+from ..soccer.models import stand_in
 from ..soccer.outside import News, Outside
 
 
@@ -34,18 +32,11 @@ class Soccer(gymnasium.Env):
     ) -> None:
         if league not in LEAGUES:
             raise ValueError(f"{league!r} is not one of {', '.join(LEAGUES)}")
-        self.observation_space = Box(0, 1, (INPUTS,), np.float32)
+        self._net = stand_in(inputs, reward=reward, period_frames=period_frames)
+        self.observation_space = Box(0, 1, (self._net.inputs,), np.float32)
         self.action_space = Discrete(len(SKILLS))
         self._league, self._teams = LEAGUES[league], (mates, against)
         self._number = whole_number("number", number, 1, self._league.robots - 1)
-        self._net = FuzzyQ(INPUTS, 1, len(SKILLS))  # only to carry the player's label and inputs
-        label = {
-            "task": "soccer",
-            "inputs": inputs,
-            "reward": reward,
-            "period_frames": period_frames,
-        }
-        self._net.label = json.dumps(label).encode()
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
