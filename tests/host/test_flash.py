@@ -135,3 +135,11 @@ print("best:", net.best([0]), lcs.best(0), VERSION)
     )
     assert f"best: 1 1 {json.loads(package.read_text())['version']}" in said
     assert "steps: True" in said
+
+
+def test_firmware_that_cannot_play_the_robots_own_model_is_not_copied(tmp_path):
+    (tmp_path / "learned").mkdir()
+    FuzzyQ(7, 3, 6).save(tmp_path / "learned/soccer-3.fm")
+    with pytest.raises(UserError, match=r"own model cannot play: .* not 7 and 6"):
+        run("flash", "--board", "pico", "--to", tmp_path)
+    assert [path.name for path in tmp_path.iterdir()] == ["learned"]

@@ -1,5 +1,6 @@
 from contextlib import nullcontext
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from .. import shipped
 from ..boards.image import image, ram_needed
@@ -78,6 +79,8 @@ def flash(
         installation = Installation(attached or Folder(folder or Path()))
         learned = installation.learned(task) if task else None
         known = learned or model or (task and installation.first(task))
+        if task and known and known is not model:
+            _check_kept(task, known)
         first = None if learned or not task else known or first_model(task)
         architecture = identity.architecture if identity else BOARDS[board].architecture
         files = image(Wiring(settings, board, key, source).firmware, architecture, key, first)
@@ -123,6 +126,21 @@ def flash(
         "set_aside": installation.set_aside,
     }
     show(as_json, facts, *lines)
+
+
+def _check_kept(task: str, model: bytes) -> None:
+    """A robot could not start with a model whose skills, inputs or reward this firmware lacks."""
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "kept.fm")
+        path.write_bytes(model)
+        try:
+            read_model_for(task, path)
+        except UserError as fault:
+            reason = str(fault).replace(str(path), "The robot's own model")
+            raise UserError(
+                f"{reason} Push it another first, or move its folder `learned` away with mpremote. "
+                "Nothing was copied."
+            ) from None
 
 
 def _check_room(board: str, identity: Identity | None, needed_bytes: int) -> list[str]:
