@@ -19,7 +19,9 @@ from support.command import run
 DOCS = EXAMPLES.parent / "docs"
 
 
-@pytest.mark.parametrize("page", ["robot", "match", "vision", "logs", "navigation", "gym"])
+@pytest.mark.parametrize(
+    "page", ["robot", "match", "vision", "logs", "navigation", "gym", "extending"]
+)
 def test_every_command_that_a_page_shows_is_understood(page):
     text = (DOCS / f"{page}.md").read_text("utf-8").replace("\\\n", "")
     lines = re.findall(r"(?:^|^\| `)fieldmouse ([^`\n]+)", text, re.M)
