@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from mpremote.transport_serial import SerialTransport
 
+from fieldmouse.fwnn import FuzzyQ
 from fieldmouse_host.boards import targets
 from fieldmouse_host.errors import UserError
 from support.board import EXAMPLES, PICO, STARTED, Cable
