@@ -31,10 +31,11 @@ Team = Annotated[
 ]
 TrainingMatches = Annotated[
     int | None,
-    Option(min=1, max=1_000_000, help="How many to train for. By default 6,000, or 300 for q."),
+    Option(min=1, max=1_000_000, help="How many to train for. By default thousands, or 300 for q."),
 ]
 Reward = Annotated[
-    str | None, Option(help="paper, progress or goals. By default goals, or paper for q.")
+    str | None,
+    Option(help="paper, progress, goals or your own. By default goals for the coach, else paper."),
 ]
 
 
