@@ -21,7 +21,7 @@ from fieldmouse_sim.soccer.evaluation import (
 from fieldmouse_sim.soccer.leagues import LEAGUES
 from fieldmouse_sim.soccer.match import Match
 from fieldmouse_sim.soccer.policy import features
-from fieldmouse_sim.soccer.practice import ANY_ACTION, VALUE_PER_LOGIT, practise
+from fieldmouse_sim.soccer.practice import VALUE_PER_LOGIT, practise
 
 MIROSOT, VSSS = LEAGUES["mirosot"], LEAGUES["vsss"]
 
@@ -40,7 +40,7 @@ def test_the_firmware_chooses_by_the_coachs_own_logits(coach):
     choices = practise(match)["choices"]
     choices = choices[choices["made"]]
     odds = np.exp(features(choices["state"][:, :7]) @ coach.settled)
-    chances = (1 - ANY_ACTION) * odds / odds.sum(axis=1, keepdims=True) + ANY_ACTION / 5
+    chances = odds / odds.sum(axis=1, keepdims=True)
     assert choices["chances"] == pytest.approx(chances, abs=0.005)
     drawn = np.bincount(choices["action"]) / len(choices)
     assert drawn == pytest.approx(chances.mean(axis=0), abs=0.015)
@@ -92,6 +92,7 @@ def test_a_few_rounds_take_a_team_from_nothing_to_nearly_the_experts_level():
         score = summarise(play_matches(coach.model(), "expert", VSSS, 20))
         return score["goals_for"] - score["goals_against"]
 
+    coach.weights[:] = 0
     assert margin() < -10
     list(coach.rounds())
     assert margin() > -5

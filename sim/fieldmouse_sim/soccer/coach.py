@@ -34,15 +34,17 @@ ROUND_MATCHES = 20
 HORIZON_S = 8.0
 # Pairs run from the first round to the last. A trace is how much of the next decision's surprise
 # counts as this one's: a short one has less noise, and a long one less of the critic's error.
-TEAM_TRACES, CRITIC_TRACE = (0.4, 0.6), 0.8
+TEAM_TRACES, CRITIC_TRACE = (0.45, 0.62), 0.8
 STEPS = (0.25, 0.1)  # the root mean square change of the logits
-DECAY = 0.01
-ENTROPY = (0.01, 0.004)  # keeps every action in practice
+# These two keep every action in practice. With a fifth as much, a team soon stops trying the
+# others, and settles for two goals a match less.
+ENTROPIES = (0.017, 0.005)
+DECAY = 0.008  # of the weights, each round
 SAMPLED = 13  # one choice in so many is enough to tell how far a step goes
-SETTLING = 0.4  # the model is the mean of this last share of the rounds
+SETTLING = 0.3  # the model is the mean of this last share of the rounds
 
 # What the coach pays besides the robots' own reward, in goals.
-PER_SECOND_IN_THEIR_HALF = 0.03
+PER_SECOND_IN_THEIR_HALF = 0.055
 PER_BOX_ENTRY = 0.1
 TOLERATED_ERRORS = 0.16  # under `error_cost`, so that a robot does not simply shun the ball
 
@@ -59,7 +61,7 @@ class Course:
     inputs: str = INPUT_SETS[1]
     period_frames: int = 15
     error_cost: float = 0.0  # in goals, to the robot whose action fails
-    matches: int = 5000
+    matches: int = 3000
     seed: int = 0
 
     @property
@@ -163,13 +165,16 @@ class Coach:
         advantages = advantages[when] - self.course.error_cost * errors
         advantages = (advantages - advantages.mean()) / advantages.std()
         chances = choices["chances"]
-        pulls = (np.eye(ACTIONS, dtype=np.float32)[choices["action"]] - chances) * advantages[
-            :, None
-        ]
+        taken = np.eye(ACTIONS, dtype=np.float32)[choices["action"]]
+        pulls = (taken - chances) * advantages[:, None]
         logs = np.log(chances + 1e-12)
-        pulls -= self._now(ENTROPY) * chances * (logs - (chances * logs).sum(axis=1, keepdims=True))
+        pulls -= self._now(ENTROPIES) * chances * (logs - (chances * logs).sum(axis=1)[:, None])
+        self._step(features(choices["state"][:, : self.inputs]), chances, pulls, values[when])
 
-        seen = features(choices["state"][:, : self.inputs])
+    def _step(
+        self, seen: np.ndarray, chances: np.ndarray, pulls: np.ndarray, values: np.ndarray
+    ) -> None:
+        """Move the logits as they are pulled. Each argument has a row for each choice."""
         some, their_chances = seen[::SAMPLED].copy(), chances[::SAMPLED]
         for fisher, chance in zip(self.fisher, their_chances.T, strict=True):
             weighted = some * np.sqrt(chance * (1 - chance))[:, None]
@@ -184,7 +189,7 @@ class Coach:
 
         # What all actions share decides nothing, so it is set to make the best action's value the
         # critic's. A robot that goes on learning then starts with errors that average zero.
-        shortfalls = values[when[::SAMPLED]] / VALUE_PER_LOGIT - (some @ self.weights).max(axis=1)
+        shortfalls = values[::SAMPLED] / VALUE_PER_LOGIT - (some @ self.weights).max(axis=1)
         shared = np.linalg.solve(some.T @ some + np.eye(some.shape[1]), some.T @ shortfalls)
         self.weights += shared[:, None]
 

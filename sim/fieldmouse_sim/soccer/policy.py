@@ -1,8 +1,8 @@
-"""The few hundred weights from which a coach fills in a team's 2,187 rules.
+"""The thousand or so weights from which a coach fills in a team's 2,187 rules.
 
 Matches say too little to set every rule apart, so an action's logit is a sum over the inputs,
-singly and in pairs. Every feature is linear in each input's normalised memberships, as the
-network's blend is, so the rules give the very same logits.
+singly, in pairs, and in pairs with the first. Every feature is linear in each input's normalised
+memberships, as the network's blend is, so the rules give the very same logits.
 """
 
 from functools import cache
@@ -26,15 +26,16 @@ def _products(inputs: int) -> list[tuple[tuple[int, int], ...]]:
     """A feature is a product of shapes, each named by its input and its place in SHAPES."""
     return [
         tuple(zip(some, shapes, strict=True))
-        for order in range(3)
+        for order in range(4)
         for some in combinations(range(inputs), order)
+        if order < 3 or some[0] == 0
         for shapes in product(range(len(SHAPES)), repeat=order)
     ]
 
 
 def damping(inputs: int) -> np.ndarray:
     """The finer a feature, the more evidence it takes to move its weight."""
-    return np.diag([(1e-4, 0.002, 0.015)[len(feature)] for feature in _products(inputs)])
+    return np.diag([(1e-4, 0.002, 0.015, 0.03)[len(feature)] for feature in _products(inputs)])
 
 
 def features(states: np.ndarray) -> np.ndarray:
