@@ -5,17 +5,12 @@ from pathlib import Path
 from ..errors import UserError
 
 PREFIX = "shipped:"
-# Each is what `fieldmouse train` makes with these arguments.
-RECIPES = {
-    "mirosot": "soccer",
-    "vsss": "soccer --league vsss",
-    "navigation": "navigation",
-}
+NAMES = ("mirosot", "vsss", "navigation")  # docs/soccer.md has the command that makes each
 
 
 def path(name: str) -> Path:
-    if name not in RECIPES:
-        raise UserError(f"No model {name!r} is shipped. Choose from: {', '.join(RECIPES)}.")
+    if name not in NAMES:
+        raise UserError(f"No model {name!r} is shipped. Choose from: {', '.join(NAMES)}.")
     return Path(__file__).with_name(f"{name}.fm")
 
 

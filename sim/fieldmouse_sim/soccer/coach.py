@@ -36,8 +36,7 @@ HORIZON_S = 8.0
 # counts as this one's: a short one has less noise, and a long one less of the critic's error.
 TEAM_TRACES, CRITIC_TRACE = (0.45, 0.62), 0.8
 STEPS = (0.25, 0.1)  # the root mean square change of the logits
-# These two keep every action in practice. With a fifth as much, a team soon stops trying the
-# others, and settles for two goals a match less.
+# These two keep every action in practice. With much less, a team stops trying others, and stalls.
 ENTROPIES = (0.017, 0.005)
 DECAY = 0.008  # of the weights, each round
 SAMPLED = 13  # one choice in so many is enough to tell how far a step goes
