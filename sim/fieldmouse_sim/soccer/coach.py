@@ -15,7 +15,7 @@ import numpy as np
 
 from fieldmouse.fwnn import FuzzyQ
 from fieldmouse.soccer import INPUT_SETS
-from fieldmouse.soccer.inputs import INPUTS
+from fieldmouse.soccer.skills import CLEAR
 
 from ..dice import TRAINING
 from ..floats import set_values
@@ -24,7 +24,8 @@ from .critic import Critic
 from .evaluation import field, on_all_cores
 from .leagues import FRAME_HZ, LEAGUES
 from .match import Match, Result
-from .policy import DAMPING, FEATURES, RULE_FEATURES, TERMS, features
+from .models import input_count, label
+from .policy import TERMS, damping, features, rule_features
 from .practice import ACTIONS, VALUE_PER_LOGIT, practise
 from .situation import SITUATION
 
@@ -33,14 +34,17 @@ ROUND_MATCHES = 20
 HORIZON_S = 8.0
 # Pairs run from the first round to the last. A trace is how much of the next decision's surprise
 # counts as this one's: a short one has less noise, and a long one less of the critic's error.
-TEAM_TRACES, CRITIC_TRACE = (0.5, 0.8), 0.8
+TEAM_TRACES, CRITIC_TRACE = (0.45, 0.62), 0.8
 STEPS = (0.25, 0.1)  # the root mean square change of the logits
-ENTROPY = 0.001  # keeps every action in practice
+# These two keep every action in practice. With a fifth as much, a team soon stops trying the
+# others, and settles for two goals a match less.
+ENTROPIES = (0.017, 0.005)
+DECAY = 0.008  # of the weights, each round
 SAMPLED = 13  # one choice in so many is enough to tell how far a step goes
-SETTLING = 0.4  # the model is the mean of this last share of the rounds
+SETTLING = 0.3  # the model is the mean of this last share of the rounds
 
 # What the coach pays besides the robots' own reward, in goals.
-PER_SECOND_IN_THEIR_HALF = 0.03
+PER_SECOND_IN_THEIR_HALF = 0.055
 PER_BOX_ENTRY = 0.1
 TOLERATED_ERRORS = 0.16  # under `error_cost`, so that a robot does not simply shun the ball
 
@@ -55,9 +59,9 @@ class Course:
     against: tuple[str, ...] = ("expert", "always:clear") * 3 + ("expert", "fixed", "fixed", SELF)
     reward: str = "goals"
     inputs: str = INPUT_SETS[1]
-    period_frames: int = 12
+    period_frames: int = 15
     error_cost: float = 0.0  # in goals, to the robot whose action fails
-    matches: int = 5000
+    matches: int = 3000
     seed: int = 0
 
     @property
@@ -85,9 +89,12 @@ class Coach:
         self.opponents = sorted(set(course.against))
         self.critic = Critic(SITUATION + len(self.opponents), self._random())
         self.done = 0  # rounds
-        self.weights = np.zeros((len(FEATURES), ACTIONS))
+        self.inputs = input_count(course.inputs)
+        self.damping = damping(self.inputs)
+        self.weights = np.zeros((len(self.damping), ACTIONS))
+        self.weights[0, CLEAR] = 2  # the best single skill, which even odds take 30 rounds to find
         self.settled = self.weights.copy()
-        self.fisher = np.zeros((ACTIONS, len(FEATURES), len(FEATURES)))
+        self.fisher = np.zeros((ACTIONS, *self.damping.shape))
 
     def _random(self, *purpose: int) -> np.random.Generator:
         return np.random.default_rng((TRAINING, self.course.seed, *purpose))
@@ -98,10 +105,10 @@ class Coach:
     def _network(self, weights: np.ndarray) -> FuzzyQ:
         course = self.course
         settings = {"gamma": course.gamma, "rate": MATCH_RATE, "tune_rate": 0}
-        net = FuzzyQ(INPUTS, TERMS, ACTIONS, seed=course.seed, **settings)
+        net = FuzzyQ(self.inputs, TERMS, ACTIONS, seed=course.seed, **settings)
         net.schedule(MATCH_EXPLORING, MATCH_EXPLORING)
-        net.label = json.dumps({"task": "soccer", "method": "coach", **asdict(course)}).encode()
-        set_values(net, VALUE_PER_LOGIT * RULE_FEATURES @ weights)
+        net.label = label(method="coach", **asdict(course))
+        set_values(net, VALUE_PER_LOGIT * rule_features(self.inputs) @ weights)
         return net
 
     def model(self) -> FuzzyQ:
@@ -146,7 +153,8 @@ class Coach:
         values = self.critic.values(situations)
         surprises = rewards + gamma * np.roll(values, -1) * ~last - values
         targets = values + traced(surprises, gamma * CRITIC_TRACE, last)
-        self.critic.fit(situations, targets, self._random(1, self.done + 1))
+        for lap in range(2):
+            self.critic.fit(situations, targets, self._random(1 + lap, self.done + 1))
         return values, traced(surprises, gamma * self._now(TEAM_TRACES), last)
 
     def _learn(self, notes: np.ndarray, opponents: np.ndarray) -> None:
@@ -157,28 +165,32 @@ class Coach:
         advantages = advantages[when] - self.course.error_cost * errors
         advantages = (advantages - advantages.mean()) / advantages.std()
         chances = choices["chances"]
-        pulls = (np.eye(ACTIONS, dtype=np.float32)[choices["action"]] - chances) * advantages[
-            :, None
-        ]
-        logs = np.log(chances)
-        pulls -= ENTROPY * chances * (logs - (chances * logs).sum(axis=1, keepdims=True))
+        taken = np.eye(ACTIONS, dtype=np.float32)[choices["action"]]
+        pulls = (taken - chances) * advantages[:, None]
+        logs = np.log(chances + 1e-12)
+        pulls -= self._now(ENTROPIES) * chances * (logs - (chances * logs).sum(axis=1)[:, None])
+        self._step(features(choices["state"][:, : self.inputs]), chances, pulls, values[when])
 
-        seen = features(choices["state"])
+    def _step(
+        self, seen: np.ndarray, chances: np.ndarray, pulls: np.ndarray, values: np.ndarray
+    ) -> None:
+        """Move the logits as they are pulled. Each argument has a row for each choice."""
         some, their_chances = seen[::SAMPLED].copy(), chances[::SAMPLED]
         for fisher, chance in zip(self.fisher, their_chances.T, strict=True):
             weighted = some * np.sqrt(chance * (1 - chance))[:, None]
             fisher += (weighted.T @ weighted / len(some) - fisher) / min(self.done + 1, 3)
         gradients = (pulls.T @ seen / len(seen))[:, :, None]
-        step = np.linalg.solve(self.fisher + DAMPING, gradients)[:, :, 0].T
+        step = np.linalg.solve(self.fisher + self.damping, gradients)[:, :, 0].T
         moves = some @ step
         moves -= (their_chances * moves).sum(axis=1, keepdims=True)
         size = self._now(STEPS)
+        self.weights *= 1 - DECAY
         self.weights += size * step / np.sqrt((their_chances * moves**2).sum(axis=1).mean())
 
         # What all actions share decides nothing, so it is set to make the best action's value the
         # critic's. A robot that goes on learning then starts with errors that average zero.
-        shortfalls = values[when[::SAMPLED]] / VALUE_PER_LOGIT - (some @ self.weights).max(axis=1)
-        shared = np.linalg.solve(some.T @ some + np.eye(len(FEATURES)), some.T @ shortfalls)
+        shortfalls = values[::SAMPLED] / VALUE_PER_LOGIT - (some @ self.weights).max(axis=1)
+        shared = np.linalg.solve(some.T @ some + np.eye(some.shape[1]), some.T @ shortfalls)
         self.weights += shared[:, None]
 
     def _memory(self) -> dict[str, np.ndarray]:
@@ -196,6 +208,8 @@ class Coach:
             return False
         with np.load(path) as file:
             if file.get("course") != json.dumps(asdict(self.course)):
+                return False
+            if file["weights"].shape != self.weights.shape:  # a skill or an input has been added
                 return False
             self.done = int(file["done"])
             for name, array in self._memory().items():

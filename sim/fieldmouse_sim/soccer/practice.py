@@ -10,10 +10,9 @@ import numpy as np
 
 from fieldmouse import ONE
 from fieldmouse.desktop import compiled
-from fieldmouse.fwnn.qlambda import VALUES_Q20
+from fieldmouse.fwnn.qlambda import INPUTS, VALUES_Q20
 from fieldmouse.native import ptr32
 from fieldmouse.soccer import SKILLS, player, scene
-from fieldmouse.soccer.inputs import INPUTS
 from fieldmouse.soccer.reward import collect, new_goal, watch
 
 from ..dice import uniform
@@ -25,12 +24,11 @@ from .situation import SITUATION, describe
 
 ACTIONS = len(SKILLS)
 VALUE_PER_LOGIT = 1 / 8  # an action that is worth this much more is e times as likely
-ANY_ACTION = 0.02  # the chance of ignoring the values
 
 CHOICE = layout(
     made="?",
     action="i1",
-    state=("i2", INPUTS),
+    state=("i2", 8),  # as many inputs as a model can have
     chances=("f4", ACTIONS),
     attempts="f4",  # that began during it, as the referee's statistics count them
     errors="f4",
@@ -48,8 +46,8 @@ NOTE = layout(
 @compiled
 def _draw(game: Record, seat: Record, choice: Record) -> None:
     state, episode, chances = ptr32(seat.net[3]), ptr32(seat.net[4]), choice.chances
-    for i in range(INPUTS):
-        choice.state[i] = state[i]
+    for i in range(ptr32(seat.net[0])[INPUTS]):
+        choice.state[i] = min(max(state[i], 0), ONE)  # as the model takes it
     view = ptr32(seat.player[0])
     best_q20, total = episode[VALUES_Q20 + view[scene.ACTION]], 0.0
     for action in range(ACTIONS):
@@ -59,8 +57,8 @@ def _draw(game: Record, seat: Record, choice: Record) -> None:
         total += chances[action]
     left = uniform(game.dice)
     for action in range(ACTIONS):
-        chances[action] = (1 - ANY_ACTION) * chances[action] / total + ANY_ACTION / ACTIONS
-        if left >= 0:
+        chances[action] /= total
+        if left >= 0 and chances[action]:
             view[scene.ACTION] = choice.action = action
         left -= chances[action]
     choice.made = True
