@@ -22,4 +22,5 @@ def test_links_between_pages_lead_somewhere():
             assert target.exists(), (page, file)
             if heading:
                 titles = re.findall(r"^#+ (.*)", target.read_text().lower(), re.M)
-                assert heading in [title.replace(" ", "-") for title in titles], (page, heading)
+                anchors = [re.sub(r"[^\w -]", "", title).replace(" ", "-") for title in titles]
+                assert heading in anchors, (page, heading)
