@@ -9,7 +9,7 @@ import numpy as np
 from bench_match import latencies_s
 from fieldmouse import messages
 from fieldmouse.soccer.robot import LAYOUTS
-from fieldmouse_sim.soccer.training import Plan, untrained
+from fieldmouse_host import shipped
 from scripted import ScriptedHost
 
 from .rows import SEED, Row, cpu_s, rounded
@@ -20,10 +20,10 @@ LIVE_MINUTES = 0.3
 
 
 def _codec_s(frames: int) -> float:
-    """They all arrive at once, as after a stall."""
+    """They all arrive at once, as after a stall. The best of three, since it is so brief."""
     host = ScriptedHost()
     states = np.random.default_rng(SEED).integers(0, 2, (frames, len(LAYOUTS[messages.WORLD])))
-    return cpu_s(lambda: host.hear(b"".join(host.world(state) for state in states)))
+    return min(cpu_s(lambda: host.hear(b"".join(map(host.world, states)))) for _ in range(3))
 
 
 def rows() -> Iterator[Row]:
@@ -35,8 +35,7 @@ def rows() -> Iterator[Row]:
         f"{10 * FRAMES:,} at once: {_codec_s(10 * FRAMES) / seconds:.1f} times as long",
     )
     with tempfile.TemporaryDirectory() as folder:
-        untrained(Plan(seed=SEED)).save(model := Path(folder, "team.fm"))
-        spans_s = latencies_s(model, Path(folder), LIVE_MINUTES)
+        spans_s = latencies_s(shipped.path("mirosot"), Path(folder), LIVE_MINUTES)
     median, p99, most = 1000 * np.percentile(spans_s, (50, 99, 100))
     yield Row(
         "From a camera's frame to the serial write, in a live match with its log and page",
