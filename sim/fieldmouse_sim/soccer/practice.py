@@ -11,7 +11,7 @@ import numpy as np
 from fieldmouse import ONE
 from fieldmouse.desktop import compiled
 from fieldmouse.fwnn.qlambda import INPUTS, VALUES_Q20
-from fieldmouse.native import ptr32
+from fieldmouse.native import object, ptr32
 from fieldmouse.soccer import SKILLS, player, scene
 from fieldmouse.soccer.reward import collect, new_goal, watch
 
@@ -65,7 +65,7 @@ def _draw(game: Record, seat: Record, choice: Record) -> None:
 
 
 @compiled
-def _play(game: Record, tally: np.ndarray, notes: np.ndarray, blamed: np.ndarray) -> int:
+def _play(game: Record, tally: object, notes: Record, blamed: np.ndarray) -> int:
     """Returns how many notes it took. `blamed` has the note of each robot's open attempt, or -1."""
     totals, view = game.totals, ptr32(game.seats[1].player[0])
     now = 0  # note 0 takes what happens before the first decision
