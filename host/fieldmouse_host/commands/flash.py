@@ -129,7 +129,7 @@ def flash(
 
 
 def _check_kept(task: str, model: bytes) -> None:
-    """A robot could not start with a model whose skills, inputs or reward this firmware lacks."""
+    """A robot would lose a model whose skills, inputs or reward this firmware lacks."""
     with TemporaryDirectory() as folder:
         path = Path(folder, "kept.fm")
         path.write_bytes(model)
