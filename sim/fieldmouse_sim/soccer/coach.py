@@ -47,9 +47,10 @@ PER_SECOND_IN_THEIR_HALF = 0.055
 PER_BOX_ENTRY = 0.1
 TOLERATED_ERRORS = 0.16  # under `error_cost`, so that a robot does not simply shun the ball
 
-# What a coached model goes on to learn with in real matches.
-MATCH_RATE = 0.01
-MATCH_EXPLORING = 0.01
+# What a coached model goes on to learn with in real matches. At 0.01 each, a hundred matches cost a
+# team 0.4 goals a match.
+MATCH_RATE = 0.001
+MATCH_EXPLORING = 0.001
 
 
 @dataclass(frozen=True)
