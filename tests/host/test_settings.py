@@ -91,7 +91,7 @@ def test_version_1_of_the_settings_still_means_the_same(tmp_path):
 def test_every_board_is_built_for_its_own_architecture(tmp_path, board):
     facts = run("flash", "--board", board, "--to", tmp_path, "--json")
     number = {"esp32": 10, "esp32s3": 10, "esp32c3": 11}.get(board, 4)
-    assert (tmp_path / "lib/fieldmouse/chaskey.mpy").read_bytes()[2] >> 2 == number
+    assert (tmp_path / "lib/fieldmouse/kernels.mpy").read_bytes()[2] >> 2 == number
     assert facts["fits"] == (board != "pyboard")
 
 

@@ -58,7 +58,7 @@ def test_the_notes_add_up_to_the_referees_figures(coach):
 
 
 def test_a_frozen_coached_model_mostly_chooses_as_it_did_and_learns_nothing(coach):
-    coach.settled[0, CLEAR] = 0
+    coach.settled[0, CLEAR] = coach.settled[99:] = 0  # whims of one or two inputs, and no habit
     whole, frozen = coach.model(), coach.model()
     frozen.freeze()
     states = states_met(whole, MIROSOT)
@@ -92,7 +92,7 @@ def test_a_few_rounds_take_a_team_from_nothing_to_nearly_the_experts_level():
         score = summarise(play_matches(coach.model(), "expert", VSSS, 20))
         return score["goals_for"] - score["goals_against"]
 
-    coach.weights[:] = 0
+    coach.weights[:] = coach.settled[:] = 0
     assert margin() < -10
     list(coach.rounds())
     assert margin() > -5
