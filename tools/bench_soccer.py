@@ -105,7 +105,8 @@ def strength() -> None:
 
 def alternatives() -> None:
     """As for strength, but of the skills only always:clear."""
-    for options in ("--inputs paper", "--error-cost 0.1", "--method q", "--league vsss"):
+    tidy = "--error-cost 0.05 --matches 1000"
+    for options in ("--inputs paper", tidy, "--method q", "--league vsss"):
         league = "vsss" if "vsss" in options else "mirosot"
         _judge(f"`{options}`", _team(options), ("expert", "always:clear"), league)
 
