@@ -2,6 +2,7 @@ import pytest
 
 from fieldmouse import messages
 from fieldmouse.fwnn import FuzzyQ
+from fieldmouse_host import shipped
 from scripted import ScriptedHost, flashed_firmware, record_match
 from support import checked
 
@@ -11,6 +12,12 @@ def same_as_in_process(folder, reports, net):
     heard = ScriptedHost().hear((folder / "reports").read_bytes())
     assert [fields[1:4] for kind, fields in heard if kind == messages.REPORT] == reports
     assert (folder / "net.fm").read_bytes() == (folder / "expected.fm").read_bytes()
+
+
+@pytest.fixture(params=["q", "coached"])
+def model(request, model):
+    """The shipped team has other inputs, and keeps its gaps."""
+    return shipped.path("mirosot") if request.param == "coached" else model
 
 
 def test_100_000_frames_on_arm_with_the_heap_locked_in_96_kb(model, on_arm, tmp_path):
