@@ -34,6 +34,7 @@ class Variant:
     title: str
     run: Callable[[int, Size], Iterable[Reading]]  # given the seed
     seed_factor: int = 1  # a comparison that must be close takes more seeds
+    about: str = ""  # a sentence that defines it, in the report and the manual
 
 
 @dataclass(frozen=True)

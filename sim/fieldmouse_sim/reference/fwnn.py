@@ -22,6 +22,7 @@ Array: TypeAlias = np.ndarray
 # One action for all rules, or each rule's own, so that it covers both ways of selecting.
 Choice: TypeAlias = int | Array
 compiled: Any = njit(cache=True, error_model="numpy")
+summing: Any = njit(cache=True, fastmath={"reassoc"})  # may add in any order, several at a time
 helper: Any = register_jitable  # plain Python, which compiled functions may call too
 
 
@@ -95,8 +96,9 @@ def _sum_out(values: Array, shares: Array) -> Array:
     sums = np.zeros(by_term.shape[1])
     for j in range(len(shares)):
         share, row = shares[j], by_term[j]
-        for rule in range(len(sums)):
-            sums[rule] += share * row[rule]
+        if share:
+            for rule in range(len(sums)):
+                sums[rule] += share * row[rule]
     return sums
 
 
@@ -109,16 +111,30 @@ def _value(values: Array, shares: Array) -> float:
 
 
 @compiled
+def _values(by_action: Array, shares: Array) -> Array:
+    values = np.empty(len(by_action))
+    for action in range(len(values)):
+        values[action] = _value(by_action[action], shares)
+    return values
+
+
+@summing
+def _dot(first: Array, second: Array) -> float:
+    total = 0.0
+    for i in range(len(first)):
+        total += first[i] * second[i]
+    return total
+
+
+@compiled
 def _gradient(values: Array, shares: Array, slopes: Array) -> tuple[Array, Array]:
     """For each input and term: dQ by its wavelet's argument, and Q if it alone were active."""
     pinned, by_x = np.zeros(shares.shape), np.zeros(shares.shape)
     for i in range(len(shares) - 1, -1, -1):
         weights = _products(shares[:i])
-        for j, row in enumerate(values.reshape((-1, len(weights)))):
-            total = 0.0
-            for rule in range(len(weights)):
-                total += weights[rule] * row[rule]
-            pinned[i, j] = total
+        by_term = values.reshape((-1, len(weights)))
+        for j in range(len(by_term)):
+            pinned[i, j] = _dot(weights, by_term[j])
         values = _sum_out(values, shares[i])
     for i, j in np.ndindex(shares.shape):
         by_x[i, j] = (pinned[i, j] - values[0]) * slopes[i, j]
@@ -208,7 +224,7 @@ class Network:
 
     def values(self, seen: Activation) -> Array:
         """Q(s, a) for each action."""
-        return np.array([_value(row, seen.shares) for row in np.ascontiguousarray(self.q.T)])
+        return _values(np.ascontiguousarray(self.q.T), seen.shares)
 
     def best_choice(self, seen: Activation, by_rule: bool) -> Array:
         if by_rule:
@@ -265,7 +281,8 @@ class Learner:
         step = self.rate * error
         for seen, choice in self.history:
             _add(values := net.chosen(choice), seen.strengths, step)
-            net.q[net.places(choice)] = values
+            if values.flags.owndata:  # a copy, since they do not lie together
+                net.q[net.places(choice)] = values
             step *= self.gamma * self.trace_decay  # (12)
         if not ahead:
             self.history.clear()
