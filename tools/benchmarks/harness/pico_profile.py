@@ -20,6 +20,7 @@ class Profile:
     """Needs the `firmware.elf` that `make pico` leaves beside the UF2."""
 
     def __init__(self, pico: Pico) -> None:
+        self._pico = pico
         self._mcu: Any = pico.mcu
         with flash.find_uf2().with_suffix(".elf").open("rb") as file:
             table: Any = ELFFile(file).get_section_by_name(".symtab")
@@ -35,10 +36,11 @@ class Profile:
     def sampling(self) -> Iterator[None]:
         core = self._mcu.core
         usual, core.bl_taken = core.bl_taken, self._called
+        self._pico.compiled = False
         self._sample()
         yield
         self._alarm.cancel()
-        core.bl_taken = usual
+        core.bl_taken, self._pico.compiled = usual, True
 
     def _called(self, core: Any, _: bool) -> None:
         while self._calls and self._calls[-1][0] <= core.sp:

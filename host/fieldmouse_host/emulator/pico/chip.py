@@ -3,17 +3,19 @@
 import random
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 from rp2040py.device.bootrom import BOOTROM_B1
-from rp2040py.execute_batch import execute_batch
 from rp2040py.simulator import Simulator
 from rp2040py.utils.logging import ConsoleLogger, LogLevel
 
-from . import flash
+from . import flash, thumb
+from .bus import CYCLE_NS, CYCLES, TIMER_NS, Bus
 from .peripherals import FlashChip, RingOscillator, Sio
 from .ports import Uart, Usb
 
-HZ = 125_000_000
+HZ = 10**9 // CYCLE_NS
 
 
 class Pico:
@@ -21,14 +23,15 @@ class Pico:
 
     def __init__(self, disk: bytes, uf2: Path | None = None, seed: int = 0) -> None:
         self._simulator = Simulator()
-        self.mcu = mcu = self._simulator.rp2040
+        mcu: Any = self._simulator.rp2040  # its compiled classes are not those of its annotations
+        self.mcu = mcu
         mcu.logger = ConsoleLogger(LogLevel.ERROR)
         mcu.load_bootrom(BOOTROM_B1)
         mcu.flash[: flash.BYTES] = flash.micropython(uf2 or flash.find_uf2()) + disk
         self.flash_chip = FlashChip(mcu, random.Random(seed).randbytes(8))
         mcu.ssi = mcu.peripherals[0x18000] = self.flash_chip
         mcu.peripherals[0x40060] = RingOscillator(mcu, seed)
-        mcu.sio = Sio(mcu)
+        mcu.sio = sio = Sio(mcu)
         self.usb = Usb(mcu)
         self.uarts = Uart(mcu, 0), Uart(mcu, 1)
         self.show_pwm_edges(False)
@@ -38,6 +41,11 @@ class Pico:
         mcu.watchdog.on_watchdog_trigger = self._watchdog_bites
         mcu.on_break = self._breakpoint
         self._deadline = mcu.clock.create_alarm(self._simulator.stop)
+        self.compiled = True  # or else rp2040py's core runs every instruction, and its hooks see it
+        self._registers = np.frombuffer(mcu.core.registers, np.uint32)
+        self._working = np.zeros(thumb.PLACES, np.int64)
+        memories = mcu.bootrom, mcu.flash, mcu.sram, mcu.usb_dpram
+        self._bus = Bus._make([*(np.frombuffer(one, np.uint8) for one in memories), sio.state])
         mcu.leave_reset()
 
     @property
@@ -60,7 +68,8 @@ class Pico:
         while (left_ns := end_ns - self.mcu.clock.nanos) >= 1:
             self._deadline.schedule(left_ns)
             self._simulator.stopped = False
-            execute_batch(self._simulator, 1)
+            while not self._simulator.stopped:
+                self._step()
             if self._resetting:
                 self._reset()
 
@@ -81,6 +90,38 @@ class Pico:
         """Whether PWM pins move. Each edge costs as much to emulate as dozens of instructions."""
         for channel in self.mcu.pwm.channels:
             channel.alarm_a.enable = channel.alarm_b.enable = channel.alarm_bottom.enable = shown
+
+    def _step(self) -> None:
+        """Up to the next alarm, or through the next instruction that needs rp2040py's core."""
+        core, clock = self.mcu.core, self.mcu.clock
+        if core.waiting:
+            self._pass(clock.nanos_to_next_alarm)
+            return
+        if self.compiled and not core.interrupts_updated:
+            limit_cycles = clock.nanos_to_next_alarm / CYCLE_NS
+            for pio in self.mcu.pio:  # whose next instruction is due in 256ths of a cycle
+                if not pio.stopped:
+                    limit_cycles = min(limit_cycles, (pio.next_due_fp - pio.cycle_fp) / 256)
+            if limit_cycles > thumb.MOST_CYCLES:
+                self._interpret(limit_cycles)
+        self._pass(core.execute_instruction() * CYCLE_NS)
+
+    def _interpret(self, limit_cycles: float) -> None:
+        mcu, r, state = self.mcu, self._working, self._bus.state
+        core, clock = mcu.core, mcu.clock
+        r[thumb.APSR], r[thumb.PRIMASK], state[CYCLES] = core.apsr, core.pm, core.cycles
+        state[TIMER_NS] = int(clock.nanos - mcu.timer._epoch_nanos) - CYCLE_NS * core.cycles
+        if cycles := thumb.interpret(self._registers, r, self._bus, limit_cycles):
+            core.apsr, core.pm = r.item(thumb.APSR), r.item(thumb.PRIMASK)
+            core.event_registered |= r.item(thumb.EVENT)
+            core.cycles += cycles
+            self._pass(cycles * CYCLE_NS)
+
+    def _pass(self, nanoseconds: float) -> None:
+        self.mcu.clock.tick(nanoseconds)
+        for pio in self.mcu.pio:
+            if not pio.stopped:
+                pio.advance(int(nanoseconds / CYCLE_NS) or 1)
 
     def _watchdog_bites(self) -> None:
         """In the middle of an instruction, perhaps, so the reset itself comes after that."""

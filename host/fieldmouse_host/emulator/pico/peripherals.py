@@ -3,13 +3,14 @@
 import random
 from collections.abc import Callable
 
+import numpy as np
 from rp2040py.peripherals import ssi
 from rp2040py.peripherals.peripheral import BasePeripheral
 from rp2040py.rp2040 import RP2040
-from rp2040py.sio import DIV_CSR, DIV_QUOTIENT, DIV_REMAINDER, RPSIO
+from rp2040py.sio import RPSIO
 
-DIVIDER_CYCLES = 8
-UNFINISHED = 0xDEADBEEF
+from . import bus
+
 READ_UNIQUE_ID = 0x4B
 # Typical times of the Pico's W25Q16JV.
 BUSY_NS = {ssi.CMD_PAGE_PROGRAM: 0.4e6, ssi.CMD_SECTOR_ERASE: 45e6, ssi.CMD_BLOCK_ERASE: 150e6}
@@ -17,30 +18,25 @@ POLL_NS = 0.4e6
 
 
 class Sio(RPSIO):
-    """The divider works beside the core, and gives nonsense to code that does not wait for it."""
+    """Its spinlocks and divider are those of `bus`, which keeps them in `state`."""
 
-    _ready_at = 0
+    def __init__(self, mcu: RP2040) -> None:
+        self.state = np.zeros(bus.STATE_WORDS, np.int64)
+        super().__init__(mcu)
 
     def reset(self) -> None:
         super().reset()
-        self._ready_at = 0
-
-    def update_hardware_divider(self, signed: bool) -> None:
-        core = self.rp2040.core
-        began = core.cycles
-        super().update_hardware_divider(signed)
-        core.cycles = began
-        self._ready_at = began + 1 + DIVIDER_CYCLES
+        self.state[:] = 0
 
     def write_uint32(self, offset: int, value: int) -> None:
-        if offset in (DIV_QUOTIENT, DIV_REMAINDER):  # restoring a result ends any division
-            self._ready_at = 0
-        super().write_uint32(offset, value)
+        self.state[bus.CYCLES] = self.rp2040.core.cycles
+        if not bus.write_register(self.state, bus.SIO + offset, value):
+            super().write_uint32(offset, value)
 
     def read_uint32(self, offset: int) -> int | float:
-        if DIV_QUOTIENT <= offset <= DIV_CSR and self.rp2040.core.cycles < self._ready_at:
-            return self.div_csr & ~1 if offset == DIV_CSR else UNFINISHED
-        return super().read_uint32(offset)
+        self.state[bus.CYCLES] = self.rp2040.core.cycles
+        value = bus.read_register(self.state, bus.SIO + offset)
+        return super().read_uint32(offset) if value == bus.ELSEWHERE else value
 
 
 class RingOscillator(BasePeripheral):
