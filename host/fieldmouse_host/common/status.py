@@ -3,3 +3,4 @@
 from typing import Literal
 
 Status = Literal["armed", "disarmed", "stop not confirmed", "not answering"]
+Charge = Literal["low", "flat"]  # of its battery

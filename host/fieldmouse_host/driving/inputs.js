@@ -1,4 +1,4 @@
-// The keyboard and gamepads, as how far forward and how far anticlockwise, each from -1 to 1.
+// The keyboard, the page's arrows and gamepads, as how far forward and how far anticlockwise, each from -1 to 1.
 const DIRECTIONS = {
   ArrowUp: "ahead", KeyW: "ahead", ArrowDown: "back", KeyS: "back",
   ArrowLeft: "anticlockwise", KeyA: "anticlockwise", ArrowRight: "clockwise", KeyD: "clockwise",
@@ -25,6 +25,12 @@ function makeInputs(changed) {
     if (!event.repeat) keys.add(event.code), changed();
   });
   addEventListener("keyup", (event) => keys.delete(event.code) && changed());
+  for (const button of document.querySelectorAll("[data-key]")) {
+    const { key } = button.dataset;
+    button.onpointerdown = (event) => event.button || (keys.add(key), changed());
+    button.onpointerup = button.onpointerleave = button.onpointercancel = () => keys.delete(key) && changed();
+    button.oncontextmenu = (event) => (event.preventDefault(), event.stopPropagation());  // which a long touch brings
+  }
   for (const type of ["blur", "contextmenu", "pagehide", "gamepaddisconnected"]) addEventListener(type, letGo);
   document.addEventListener("visibilitychange", letGo);
 

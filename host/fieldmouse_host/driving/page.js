@@ -31,7 +31,7 @@ function state() {
 function show() {
   const now = state(), stopMs = Math.max(stop.waitedMs(), host?.stop_waited_ms ?? 0);
   if (now in NOTICES) inputs.letGo();
-  say(element("state"), (element("state").dataset.state = now));
+  showPhase(now);
   say(element("notice"), stopMs > STOP_MS ? STOP_LOST : (host && NOTICES[now]) ?? "");
   element("notice").classList.toggle("alarm", stopMs > STOP_MS);
   element("start").disabled = now === "no contact" || !host.stopped;

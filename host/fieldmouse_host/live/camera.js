@@ -4,11 +4,8 @@ const PICTURE_MS = 70;
 function offerCamera() {
   const canvas = element("picture"), pitch = element("pitch");
   element("camera").onclick = () => {
-    // It takes the field's shape, so that no button moves under the operator's hand.
-    if (canvas.hidden) canvas.style.aspectRatio = `${pitch.width} / ${pitch.height}`;
     [canvas.hidden, pitch.hidden] = [pitch.hidden, canvas.hidden];
     element("camera").ariaPressed = pitch.hidden;
-    dispatchEvent(new Event("resize"));  // which draws the field again
   };
 
   (async () => {

@@ -31,13 +31,14 @@ function watchLive(view, task) {
   function showContact() {
     const now = view.now(), [phase, trouble] = outOfTouch(now);
     const stopMs = Math.max(stop.waitedMs(), host.stop_waited_ms ?? 0);
-    const alarm = stopMs > STOP_MS ? stopLost : now?.alarm;
-    view.showPhase(phase);
+    const alarm = stopMs > STOP_MS ? stopLost : now?.alarm, running = answered && !host.ended;
+    const over = now?.phase === task.lastPhase, notice = over && task.atTheEnd ? task.atTheEnd(running) : now?.notice;
+    showPhase(phase ?? now.phase);
     document.body.classList.toggle("stale", Boolean(trouble));
-    element("commands").disabled = !now || Boolean(host.ended);
+    element("commands").disabled = !now || Boolean(host.ended) || (over && !running);
     element("start").disabled = Boolean(trouble) || stopMs > 0;  // it would be obeyed too late
     element("notice").classList.toggle("alarm", Boolean(alarm));
-    say(element("notice"), alarm || trouble || failure || now?.notice || "");
+    say(element("notice"), alarm || trouble || failure || notice || "");
     say(document.querySelector("title"), alarm ? `STOP NOT CONFIRMED · ${title}` : title);
   }
 

@@ -21,12 +21,13 @@ from collections.abc import Callable, Mapping
 from http import HTTPStatus
 from typing import Self
 
+from ..logs.sampling import MOST_SAMPLES, is_sample
 from ..logs.snapshot import Setup, Snapshot, encode
 from ..logs.trip import TripSetup, TripSnapshot
 from ..pages.commands import CommandQueue
 from ..pages.server import PageServer
 from .commands import Foul, OperatorCommand, Score
-from .views import PLOT_S, SAMPLES_A_SECOND, document_for, sample_number
+from .views import document_for
 
 FAREWELL_S = 0.6  # a tab in the background asks three times in this
 PICTURE_S = 1 / 15  # the camera's picture is made no more often, however many tabs ask
@@ -37,7 +38,7 @@ class LivePage:
         self._refereeing = refereeing
         self._commands = CommandQueue[OperatorCommand]()
         self._now: Snapshot | TripSnapshot | None = None
-        self._samples: deque[Snapshot | TripSnapshot] = deque(maxlen=PLOT_S * SAMPLES_A_SECOND)
+        self._samples: deque[Snapshot | TripSnapshot] = deque(maxlen=MOST_SAMPLES)
         self._published_at = time.perf_counter()
         self._viewed_at = -math.inf
         self._ended_at: float | None = None
@@ -49,7 +50,7 @@ class LivePage:
         self.url = self._server.url
 
     def publish(self, snapshot: Snapshot | TripSnapshot) -> None:
-        if self._now is None or sample_number(snapshot.time) != sample_number(self._now.time):
+        if is_sample(self._now, snapshot):
             self._samples.append(snapshot)
         self._now, self._published_at = snapshot, time.perf_counter()
         self._commands.obeyed()

@@ -1,8 +1,8 @@
 // Shows the snapshots of `goto`, as logs/trip.py defines them, and starts its page.
 const FAILURES = ["gave up", "restarted", "lost link", "collided", "not seen"];
 
-function makeTripView({ setup, plotSeconds, radius, noEchoMm }) {
-  const colour = (i) => LINE_COLOURS[i % LINE_COLOURS.length];
+function makeTripView({ setup, radius, noEchoMm }) {
+  const colour = (i) => getComputedStyle(document.body).getPropertyValue(`--series-${i % DASHES.length}`);
   const heard = (robot) => (robot.sonars ?? []).filter(({ range_mm }) => range_mm < noEchoMm);
   const cards = setup.routes.map(({ number }, i) => {
     const card = copyOf("robot", element("robots"));
@@ -42,11 +42,9 @@ function makeTripView({ setup, plotSeconds, radius, noEchoMm }) {
   function drawFloor() {
     for (const { x, y } of now.robots) if (x != null && !setup.size) takeIn([x, y], 1);
     const canvas = element("floor"), { low, high } = shown;
-    const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) => Math.round(side * devicePixelRatio));
-    Object.assign(canvas, { width, height });
-    const pen = canvas.getContext("2d"), scale = Math.min(width / (high[0] - low[0]), height / (high[1] - low[1]));
+    const width = canvas.clientWidth, height = canvas.clientHeight, pen = penFor(canvas);
+    const scale = Math.min(width / (high[0] - low[0]), height / (high[1] - low[1])), pixel = 1 / scale;
     const left = (width - scale * (low[0] + high[0])) / 2, bottom = (height + scale * (low[1] + high[1])) / 2;
-    const pixel = devicePixelRatio / scale;
 
     function line(points, style, dashes = []) {
       Object.assign(pen, { strokeStyle: style, lineWidth: 1.5 * pixel });
@@ -61,14 +59,20 @@ function makeTripView({ setup, plotSeconds, radius, noEchoMm }) {
       pen.arc(x, y, size, 0, 2 * Math.PI);
       pen.fill();
     }
+    function write(text, x, y, fillStyle) {
+      pen.save();
+      pen.transform(pixel, 0, 0, -pixel, x, y);
+      Object.assign(pen, { fillStyle, font: "bold 12px system-ui, sans-serif", textAlign: "center" }).fillText(text, 0, 4);
+      pen.restore();
+    }
 
-    Object.assign(pen, { fillStyle: "#93a1ae", font: `${10 * devicePixelRatio}px system-ui, sans-serif` });
-    const metres = Math.ceil(30 * pixel), marks = (from, to) =>
+    Object.assign(pen, { fillStyle: "#9fadba", font: "12px system-ui, sans-serif" });
+    const metres = Math.ceil(40 * pixel), marks = (from, to) =>
       Array.from({ length: Math.ceil((to - from) / metres) + 1 }, (_, i) => (Math.floor(from / metres) + i) * metres);
     const xs = marks(-left / scale, (width - left) / scale), ys = marks((bottom - height) / scale, bottom / scale);
     for (const x of xs) pen.fillText(`${x} m`, left + scale * x + 4, height - 4);
     for (const y of ys) pen.fillText(y, 4, bottom - scale * y - 4);
-    pen.setTransform(scale, 0, 0, -scale, left, bottom);
+    pen.transform(scale, 0, 0, -scale, left, bottom);
     for (const x of xs) line([[x, ys[0]], [x, ys.at(-1)]], "#33404c80");
     for (const y of ys) line([[xs[0], y], [xs.at(-1), y]], "#33404c80");
     pen.strokeStyle = pen.fillStyle = "#667482";
@@ -85,7 +89,11 @@ function makeTripView({ setup, plotSeconds, radius, noEchoMm }) {
 
     now.robots.forEach((robot, i) => {
       const { x, y, heading, reached, true_x, true_y } = robot, { waypoints } = setup.routes[i];
-      waypoints.forEach((point, at) => disc(...point, (at < reached ? 3 : 5) * pixel, colour(i)));
+      waypoints.forEach((point, at) => {
+        disc(...point, (at < reached ? 3 : 6) * pixel, colour(i));
+        if (at >= reached) disc(...point, 4 * pixel, "#1b232b");
+      });
+      if (waypoints.length) write(robot.number, waypoints.at(-1)[0] + 13 * pixel, waypoints.at(-1)[1], colour(i));
       if (x == null) return;
       const out = (angle, distance) => [x + distance * Math.cos(angle), y + distance * Math.sin(angle)];
       const trail = [...samples, now].map(({ robots }) => [robots[i].x, robots[i].y]);
@@ -97,33 +105,31 @@ function makeTripView({ setup, plotSeconds, radius, noEchoMm }) {
         disc(...echo, 2.5 * pixel, "#e8edf2");
       }
       if (true_x != null) disc(true_x, true_y, radius, "#e8edf240");
-      disc(x, y, radius, colour(i));
-      line([[x, y], out(heading, radius)], "#111");
+      const size = Math.max(radius, 8 * pixel);
+      line([[x, y], out(heading, size + 6 * pixel)], "#e8edf2");
+      disc(x, y, size, colour(i));
+      write(robot.number, x, y, "#111");
     });
   }
 
-  function draw() {
-    const plot = (id, of) => {
-      const rows = [...samples, now].map(({ time, robots }) => [time, robots.map(of)]);
-      drawPlot(element(id), rows, now.time, plotSeconds, [0], 1);
-    };
-    drawFloor();
-    plot("left", (robot) => robot.left_m);
-    plot("nearest", (robot) => Math.min(...heard(robot).map(({ range_mm }) => range_mm / 1000)));
-  }
+  const nearest = (robot) => Math.min(...heard(robot).map(({ range_mm }) => range_mm / 1000));
+  const each = (measure) => setup.routes.map(({ number }, i) => ({ name: `robot ${number}`, of: ({ robots }) => measure(robots[i]) }));
+  const plots = [
+    [addPlot("Way left to go, m", [0]), each((robot) => robot.left_m)],
+    [addPlot("Nearest echo, m", [0]), each(nearest)],
+  ];
 
-  addEventListener("resize", () => now && draw());
-  return {
-    ...following(plotSeconds, (snapshot, recent) => {
-      [now, samples] = [snapshot, recent];
-      const arrived = now.robots.filter(({ progress }) => progress === "arrived").length;
-      say(element("clock"), clockText(now.time));
-      say(element("arrivals"), `${arrived} of ${cards.length} arrived`);
-      now.robots.forEach((robot, i) => fillCard(cards[i], robot, setup.routes[i]));
-      draw();
-    }),
-    showPhase: (instead) => say(element("phase"), (element("phase").dataset.phase = instead ?? now?.phase ?? "")),
-  };
+  new ResizeObserver(() => now && drawFloor()).observe(element("floor"));
+  return following((snapshot, points, sampled) => {
+    [now, samples] = [snapshot, points];
+    const arrived = now.robots.filter(({ progress }) => progress === "arrived").length;
+    say(element("clock"), clockText(now.time, CLOCK_DECIMALS));
+    say(element("arrivals"), `${arrived} of ${cards.length} arrived`);
+    element("truth").hidden = now.robots.every(({ true_x }) => true_x == null);
+    now.robots.forEach((robot, i) => fillCard(cards[i], robot, setup.routes[i]));
+    drawFloor();
+    for (const [plot, lines] of sampled ? plots : []) plot(points, lines);
+  });
 }
 
 if (about.replay) watchReplay(makeTripView(about), about.replay);

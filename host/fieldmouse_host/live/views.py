@@ -7,37 +7,26 @@ from fieldmouse.navigation.view import FAR_MM
 from fieldmouse.soccer import SKILLS
 from fieldmouse_sim.navigation.geometry import ROBOT_RADIUS_M
 
-from .. import report
+from ..logs.sampling import IN_PLAY, MOST_SAMPLES, PLOT_S
 from ..logs.snapshot import Setup, encode
 from ..logs.trip import TripSetup
-from ..pages.document import PICTURE, PLOTS, STOP, Document, document
-from ..report.field import SIZES
-
-PLOT_S = 60
-SAMPLES_A_SECOND = 5
-PITCH = Path(report.__file__).with_name("field.js")
-OWN = (
-    "page.html",
-    "page.css",
-    "snapshots.js",
-    "view.js",
-    "camera.js",
-    "live.js",
-    "replay.js",
-    "page.js",
-)
-TRIP = ("trip.html", "page.css", "trip.css", "snapshots.js", "live.js", "replay.js", "trip.js")
+from ..pages.document import PICTURE, PLAYER, PLOTS, STOP, Document, document
+from ..pages.soccer import SIZES, SOCCER
 
 
-def sample_number(time: float) -> int:
-    """The plots show the first snapshot with each number."""
-    return int(time * SAMPLES_A_SECOND)
+def _own(*names: str) -> list[Path]:
+    return [Path(__file__).with_name(name) for name in names]
+
+
+BOTH = [PLOTS, STOP, *PLAYER, *_own("page.css", "snapshots.js", "live.js", "replay.js")]
+MATCH = [PICTURE, *SOCCER, *_own("page.html", "card.js", "view.js", "camera.js", "page.js")]
+TRIP = _own("trip.html", "trip.css", "trip.js")
 
 
 def document_for(setup: Setup | TripSetup, **more: Any) -> Document:
+    plots = {"seconds": PLOT_S, "mostSamples": MOST_SAMPLES, "inPlay": IN_PLAY}
+    about = {"setup": setup, "plots": plots, **more}
     if isinstance(setup, TripSetup):
-        about = {"setup": setup, "radius": ROBOT_RADIUS_M, "noEchoMm": FAR_MM, **more}
-        parts = map(Path(__file__).with_name, TRIP)
-        return document(encode(about | {"plotSeconds": PLOT_S}), PLOTS, STOP, *parts)
-    about = {"setup": setup, "sizes": SIZES, "skills": SKILLS, "plotSeconds": PLOT_S, **more}
-    return document(encode(about), PITCH, PICTURE, PLOTS, STOP, *map(Path(__file__).with_name, OWN))
+        about |= {"radius": ROBOT_RADIUS_M, "noEchoMm": FAR_MM}
+        return document(encode(about), *BOTH, *TRIP)
+    return document(encode(about | {"sizes": SIZES, "skills": SKILLS}), *BOTH, *MATCH)

@@ -18,7 +18,8 @@ from .trip import Navigator
 
 MATCH = [name for name in Snapshot.__struct_fields__ if name not in ("ball", "robots")]
 BALL = Ball.__struct_fields__
-ROBOT = [n for n in Robot.__struct_fields__ if n not in ("team", "number", "values", "rules")]
+LISTS = ("values", "rules", "strengths")
+ROBOT = [name for name in Robot.__struct_fields__ if name not in ("team", "number", *LISTS)]
 
 # Where a formula could start. A spreadsheet that expects semicolons or tabs splits cells there.
 FORMULA = re.compile(r"""(^|[;\t\r\n])(?=[\s"]*[-+=@])""")

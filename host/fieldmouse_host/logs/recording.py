@@ -13,6 +13,7 @@ from msgspec import Raw, msgpack
 from ..common.sighting import Team
 from .outcome import ScoreChange, score_changes
 from .reader import LogReader
+from .sampling import is_sample
 from .snapshot import Snapshot
 
 BLOCK = 120  # snapshots that are packed together
@@ -31,6 +32,7 @@ class Recording:
     def __init__(self, log: LogReader) -> None:
         self.setup = log.setup
         self.times = array("d")
+        self.samples = array("l")  # the indices of the snapshots that plots show
         self.robots: set[tuple[Team, int]] = set()
         self.changes: list[ScoreChange] = []
         self._blocks: list[bytes] = []
@@ -45,6 +47,8 @@ class Recording:
             if isinstance(snapshot, Snapshot):
                 self.changes += score_changes(before or snapshot, snapshot)
                 self.robots.update((robot.team, robot.number) for robot in snapshot.robots)
+            if is_sample(before, snapshot):
+                self.samples.append(len(self.times))
             self.times.append(snapshot.time)
             self.last = before = snapshot
             yield text

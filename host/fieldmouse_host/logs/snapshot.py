@@ -14,7 +14,7 @@ from msgspec import Struct
 from fieldmouse_sim.soccer.world.leagues import League
 
 from ..common.sighting import Team
-from ..common.status import Status
+from ..common.status import Charge, Status
 
 # "stopped" is the emergency stop. The others are the referee's.
 Phase = Literal["halted", "restart", "playing", "full time", "stopped"]
@@ -56,12 +56,14 @@ class Robot(Struct, omit_defaults=True):
     heading: float | None = None
     action: str | None = None  # one of SKILLS, or "keep goal". None if it is not ours to know
     values: tuple[float, ...] = ()  # of each of SKILLS, in units of reward
-    rules: tuple[str, ...] = ()  # in words, the strongest first; see live/explanation.py
+    rules: tuple[str, ...] = ()  # in words; see live/explanation.py
     left_mm_s: int | None = None
     right_mm_s: int | None = None
     battery_mv: int | None = None
     link: float | None = None  # the share of recent frames that it answered, 0 to 1
     status: Status | None = None  # of a robot behind a link, by its own word
+    strengths: tuple[float, ...] = ()  # of each of `rules`: how far it applies, 0 to 1
+    charge: Charge | None = None  # unless its battery is sound, or unknown
 
     def __post_init__(self) -> None:
         self.x, self.y, self.heading = _rounded(self.x), _rounded(self.y), _rounded(self.heading)
@@ -76,7 +78,7 @@ class Snapshot(Struct, omit_defaults=True):
     yellow_goals: int
     blue_attacks: int  # 1 for towards +x, or -1
     ball: Ball
-    robots: tuple[Robot, ...]  # all of both teams, seen or not, in the same order all match long
+    robots: tuple[Robot, ...]  # ours and then theirs, seen or not, in one order all match long
     call: str = ""  # the latest restart, such as "free ball",
     awarded: Team | None = None  # and who takes it
     notice: str = ""  # what the operator should know now, such as "Vision is lost."
@@ -84,6 +86,12 @@ class Snapshot(Struct, omit_defaults=True):
     alarm: str = ""  # while a stop has failed
     blue_correction: int | None = None  # how many of its goals the operator added, or took away
     yellow_correction: int | None = None
+    mark_x: float | None = None  # where the ball belongs, until the restart has been taken
+    mark_y: float | None = None
+
+    @property
+    def ours(self) -> Team:
+        return self.robots[0].team if self.robots else "blue"
 
 
 encode = msgspec.json.Encoder(enc_hook=np.generic.item).encode

@@ -28,7 +28,7 @@ from ..logs.snapshot import Setup
 from ..logs.writer import LOG_FOLDER, MatchLog, new_log_path
 from ..models import shipped
 from ..models.loading import league_name, read_side
-from ..report import sections, write_report
+from ..report import replay, sections, write_report
 from . import loop
 from .control import MatchControl
 from .deployment import BOARD, SIMULATED, Deployment
@@ -168,7 +168,7 @@ def play_match(
         write_report(
             report,
             headline + " (not played to full time)" * bool(unfinished),
-            sections.log_replay(log.path),
+            replay.of_log(log.path),
             sections.one_match(name, against, score, account),
         )
     deployment.check_kept()

@@ -1,1 +1,1 @@
-"""What every served page shares: its server, stylesheet, plots and emergency stop."""
+"""What pages and reports share: a server, a stylesheet, a plot, a pitch, a player and the stop."""

@@ -1,4 +1,5 @@
 // Keeps a page in touch with its program.
+const about = JSON.parse(element("about").textContent);
 const POLL_MS = 25, RETRY_MS = 500, PATIENCE_MS = 5000;
 const sleep = (ms) => new Promise((wake) => setTimeout(wake, ms));
 const nextFrame = () => new Promise(requestAnimationFrame);  // never, while the tab is hidden

@@ -18,10 +18,7 @@ const onCanvas = (view, [x, y]) => [view.x + view.scale * (x + 0.5), view.y + vi
 const inPicture = (view, [x, y]) => [(x - view.x) / view.scale - 0.5, (y - view.y) / view.scale - 0.5];
 
 function drawPicture(canvas, { image, size, shapes }, view) {
-  canvas.width = Math.round(canvas.clientWidth * devicePixelRatio);
-  canvas.height = Math.round(canvas.clientHeight * devicePixelRatio);
-  const pen = canvas.getContext("2d");
-  pen.scale(devicePixelRatio, devicePixelRatio);
+  const pen = penFor(canvas);
   pen.drawImage(image, view.x, view.y, view.scale * size[0], view.scale * size[1]);
   Object.assign(pen, { font: "bold 12px system-ui, sans-serif", textAlign: "center", lineJoin: "round" });
   for (const { kind, label, pixels } of shapes) {

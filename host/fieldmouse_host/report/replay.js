@@ -1,68 +1,54 @@
-// Plays a recorded match. A row has x, y and heading of ten robots and the ball in thousandths,
-// ten actions, two scores, the clock in seconds, and the referee's call or -1 during play.
-// A body that is not seen has the x `unseen`.
-function startReplay({ league, sizes, names, skills, calls, rowsPerSecond, unseen, changes, rows }) {
-  const BALL = 10, ACTIONS = 33, GOALS = 43, CLOCK = 45, CALL = 46, WIDTH = 47;
-  const numbers = new Int16Array(Uint8Array.from(atob(rows), (c) => c.charCodeAt(0)).buffer);
+// Plays the rows of rows.py. A row has x, y and heading of ten robots and the ball in thousandths, ten
+// actions, and then the numbers that `columns` names. A body that is not seen has the x `unseen`.
+function startReplay(about) {
+  const { setup, ours, skills, phases, calls, columns, rowsPerSecond, unseen, changes } = about;
+  const TEAM = 5, BALL = 10, ACTIONS = 33, REST = 43, WIDTH = REST + columns.length, TEAMS = ["blue", "yellow"];
+  const numbers = new Int16Array(Uint8Array.from(atob(about.rows), (c) => c.charCodeAt(0)).buffer);
   const last = numbers.length / WIDTH - 1;
   const row = (i) => numbers.subarray(i * WIDTH, (i + 1) * WIDTH);
-  const element = (id) => document.getElementById(id);
-  const clock = (seconds) => `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
-  const score = (r) => `${r[GOALS]} : ${r[GOALS + 1]}`;
-  let at = 0, playing = true, before = null;
+  const named = (i) => Object.fromEntries(columns.map((name, column) => [name, row(i)[REST + column]]));
 
-  function draw() {
-    const i = Math.floor(at), now = row(i), next = row(Math.min(i + 1, last));
-    const seen = (r, body) => r[3 * body] !== unseen;
-    // Nothing glides to its place for a restart.
-    const part = (body) => (next[CALL] < 0 && seen(next, body) ? at - i : 0);
-    const place = (body) => [3 * body, 3 * body + 1].map((k) => (now[k] + (next[k] - now[k]) * part(body)) / 1000);
-    const robots = [];
-    for (const team of [0, 1]) {
-      for (let number = 0; number < league.robots; number++) {
-        const body = 5 * team + number, [x, y] = place(body);
-        if (!seen(now, body)) continue;
-        const from = now[3 * body + 2] / 1000, turn = next[3 * body + 2] / 1000 - from;
-        const heading = from + part(body) * Math.atan2(Math.sin(turn), Math.cos(turn));
-        const doing = number && now[CALL] < 0 ? skills[now[ACTIONS + body]] ?? "" : "";
-        robots.push({ team, number, x, y, heading, doing });
-      }
-    }
-    const ball = seen(now, BALL) ? place(BALL) : null, trail = ball ? [ball] : [];
-    for (let j = i; j > i - rowsPerSecond && j >= 0 && row(j)[CALL] < 0 && seen(row(j), BALL); j--) {
-      trail.push([row(j)[3 * BALL] / 1000, row(j)[3 * BALL + 1] / 1000]);
-    }
-    drawField(element("pitch"), league, sizes, { robots, ball, trail });
-    element("score").textContent = score(now);
-    element("clock").textContent = clock(now[CLOCK]);
-    element("call").textContent = calls[now[CALL]] ?? "";
-    element("seek").value = i;
+  function refereeing(i) {
+    const { seconds, tenths, phase, call, awarded, ...rest } = named(i);
+    return { ...rest, clock: seconds + tenths / 10, phase: phases[phase], call: calls[call], awarded: TEAMS[awarded] };
   }
 
-  function go(to, play) {
-    at = Math.max(0, Math.min(to, last));
-    playing = play && at < last;
-    element("play").textContent = playing ? "Pause" : "Play";
-    draw();
+  // `share` of the way from row `i` to the next. Nothing glides to its place for a restart.
+  function pose(body, i, share = 0) {
+    const now = row(i).subarray(3 * body), next = row(Math.min(i + 1, last)).subarray(3 * body);
+    if (now[0] === unseen) return {};
+    if (next[0] === unseen || (share && refereeing(Math.min(i + 1, last)).phase !== "playing")) share = 0;
+    const [x, y] = [0, 1].map((k) => (now[k] + (next[k] - now[k]) * share) / 1000), turn = (next[2] - now[2]) / 1000;
+    return { x, y, heading: now[2] / 1000 + share * Math.atan2(Math.sin(turn), Math.cos(turn)) };
   }
 
-  function tick(time) {
-    const seconds = Math.min((time - (before ?? time)) / 1000, 0.1);
-    if (playing) go(at + seconds * rowsPerSecond * element("speed").value, true);
-    before = time;
+  function snapshot(i, share) {
+    const robots = (ours === "blue" ? TEAMS : TEAMS.toReversed()).flatMap((team) =>
+      Array.from({ length: setup.league.robots }, (_, number) => {
+        const body = TEAM * TEAMS.indexOf(team) + number;
+        return { team, number, action: number && skills[row(i)[ACTIONS + body]], ...pose(body, i, share) };
+      }));
+    return { ...refereeing(i), robots, ball: pose(BALL, i, share) };
+  }
+
+  const section = element("replay"), show = makeMatchView(element("scores"), about, 1);
+  let shown = null, index = 0;
+  const neighbours = () => [index - 1, index + 1].map((i) => i / rowsPerSecond);
+  const timeToShow = makePlayer(section, section, { first: 0, last: last / rowsPerSecond, neighbours, changes });
+
+  function draw(time) {
+    index = Math.floor(time * rowsPerSecond + 1e-6);
+    const now = snapshot(index, time * rowsPerSecond - index);
+    const recent = Array.from({ length: Math.min(CALL_S * rowsPerSecond, index + 1) }, (_, back) => refereeing(index - back));
+    const trail = [now.ball];
+    while (trail.length <= rowsPerSecond && recent[trail.length - 1]?.phase === "playing") trail.push(pose(BALL, index + 1 - trail.length));
+    show(now, recent, trail.filter(({ x }) => x != null).map(({ x, y }) => [x, y]));
+    showPhase(now.phase);
+  }
+
+  (function tick() {
+    const time = timeToShow();
+    if (time !== shown) draw((shown = time));
     requestAnimationFrame(tick);
-  }
-
-  [element("home").textContent, element("away").textContent] = names;
-  element("seek").max = last;
-  element("seek").oninput = (event) => go(Number(event.target.value), playing);
-  element("play").onclick = () => go(at < last ? at : 0, !playing);
-  addEventListener("resize", draw);
-  for (const [kind, time, played, home, away] of changes) {
-    const button = document.createElement("button");
-    button.textContent = `${clock(played)} ${kind}, ${home} : ${away}`;
-    button.onclick = () => go((time - 4) * rowsPerSecond, true);
-    element("goals").append(button);
-  }
-  requestAnimationFrame(tick);
+  })();
 }

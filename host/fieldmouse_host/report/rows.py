@@ -3,6 +3,7 @@
 import math
 from array import array
 from itertools import pairwise
+from typing import Any, NamedTuple, get_args
 
 import numpy as np
 
@@ -12,27 +13,46 @@ from fieldmouse_sim.soccer.world.leagues import BALL, BODIES, FRAME_HZ, TEAM
 
 from ..logs.outcome import ScoreChange, score_changes
 from ..logs.reader import LogReader
-from ..logs.snapshot import SNAPSHOT_EVERY_FRAMES, Snapshot
+from ..logs.snapshot import SNAPSHOT_EVERY_FRAMES, Phase, Snapshot
+
+
+class Refereeing(NamedTuple):
+    """The end of a row, or those columns of all the rows. -1 means "not known"."""
+
+    blue_goals: Any
+    yellow_goals: Any
+    seconds: Any  # of the clock
+    tenths: Any
+    half: Any
+    blue_attacks: Any
+    phase: Any  # its place in PHASES
+    call: Any  # its place in CALLS
+    awarded: Any  # 0 for blue, and 1 for yellow
+
 
 ROWS_A_SECOND = FRAME_HZ / SNAPSHOT_EVERY_FRAMES
-ROW_WORDS = 3 * BODIES + BALL + 4
+ROW_WORDS = 3 * BODIES + BALL + len(Refereeing._fields)
 UNSEEN = -(2**15)
-CAPTIONS = (*CALLS, "full time", "halted", "stopped")
+PHASES = get_args(Phase)
 
 
 def of_snapshots(snapshots: list[np.record]) -> np.ndarray:
     shots = np.array(snapshots)
-    rows = np.column_stack(
-        [
-            np.round(1000 * shots["poses"].reshape(len(shots), -1)),
-            shots["actions"],
-            shots["goals"],
-            shots["played_frames"] // FRAME_HZ,
-            np.where(shots["phase"] == scene.PLAYING, -1, shots["call"]),
-        ]
+    phase = np.where(shots["phase"] == scene.PLAYING, *map(PHASES.index, ("playing", "restart")))
+    phase[-1] = PHASES.index("full time")
+    refereeing = Refereeing(
+        blue_goals=shots["goals"][:, 0],
+        yellow_goals=shots["goals"][:, 1],
+        seconds=shots["played_frames"] // FRAME_HZ,
+        tenths=shots["played_frames"] % FRAME_HZ * 10 // FRAME_HZ,
+        half=shots["half"] + 1,
+        blue_attacks=1 - 2 * shots["half"],
+        phase=phase,
+        call=shots["call"],
+        awarded=np.full(len(shots), -1),
     )
-    rows[-1, -1] = CAPTIONS.index("full time")
-    return rows
+    poses = np.round(1000 * shots["poses"].reshape(len(shots), -1))
+    return np.column_stack([poses, shots["actions"], *refereeing])
 
 
 def changes_in(snapshots: list[np.record]) -> list[ScoreChange]:
@@ -53,8 +73,9 @@ def of_log(log: LogReader) -> tuple[np.ndarray, list[ScoreChange], Snapshot]:
         changes += score_changes(last, snapshot)
         last = snapshot
         while len(rows) <= ROW_WORDS * ROWS_A_SECOND * (snapshot.time + 0.5 / FRAME_HZ):
-            rows.extend(_bodies(snapshot) + _verdict(snapshot))
-        rows[-4:] = array("h", _verdict(snapshot))  # so that the last row has the result
+            rows.extend([*_bodies(snapshot), *_refereeing(snapshot)])
+    result = array("h", _refereeing(last))
+    rows[-len(result) :] = result
     return np.array(rows), changes, last
 
 
@@ -70,13 +91,16 @@ def _bodies(snapshot: Snapshot) -> list[int]:
     return [UNSEEN if n is None or abs(n) > 32 else round(1000 * n) for n in poses] + actions
 
 
-def _verdict(snapshot: Snapshot) -> list[int]:
-    caption = snapshot.call if snapshot.phase == "restart" else snapshot.phase
-    code = CAPTIONS.index(caption if caption in CAPTIONS else "halted")
-    playing = snapshot.phase == "playing"
-    return [
-        snapshot.blue_goals,
-        snapshot.yellow_goals,
-        int(snapshot.clock),
-        -1 if playing else code,
-    ]
+def _refereeing(snapshot: Snapshot) -> Refereeing:
+    seconds, tenths = divmod(int(10 * snapshot.clock + 1e-6), 10)
+    return Refereeing(
+        blue_goals=snapshot.blue_goals,
+        yellow_goals=snapshot.yellow_goals,
+        seconds=seconds,
+        tenths=tenths,
+        half=snapshot.half,
+        blue_attacks=snapshot.blue_attacks,
+        phase=PHASES.index(snapshot.phase),
+        call=CALLS.index(snapshot.call) if snapshot.call in CALLS else -1,
+        awarded={"blue": 0, "yellow": 1, None: -1}[snapshot.awarded],
+    )

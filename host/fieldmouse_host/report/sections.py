@@ -1,26 +1,15 @@
 """The parts of a soccer report, each as HTML. Every name that passes through here is escaped."""
 
-import base64
-import json
 from collections.abc import Sequence
-from dataclasses import asdict
 from html import escape
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from fieldmouse.soccer import SKILLS
 from fieldmouse_sim.soccer.match import Result
-from fieldmouse_sim.soccer.world.leagues import League
 
-from ..logs.outcome import ScoreChange, ending
-from ..logs.reader import LogReader
 from ..models.rules import Rule
-from . import asset
-from .field import SIZES
 from .plots import BLUE, as_image, new_figure
-from .rows import CAPTIONS, ROWS_A_SECOND, UNSEEN, changes_in, of_log, of_snapshots
 
 SCORE_COLUMNS = (
     ("wins", "Won", "d"),
@@ -91,34 +80,3 @@ def rules(most_used: list[Rule]) -> str:
         for rule in most_used
     )
     return f"<h2>The most used rules</h2><table><tr><th>Use<th class=words>If<th>Then{rows}</table>"
-
-
-def replay(league: League, names: tuple[str, str], snapshots: list[np.record]) -> str:
-    return _player(league, names, of_snapshots(snapshots), changes_in(snapshots))
-
-
-def log_replay(path: Path) -> str:
-    """The replay of a match's log."""
-    log = LogReader(path)
-    rows, changes, last = of_log(log)
-    note = "" if log.whole else f"<p><b>{escape(ending(last, log.whole))}</b>"
-    return note + _player(log.setup.league, (log.setup.blue, log.setup.yellow), rows, changes)
-
-
-def _player(
-    league: League, names: tuple[str, str], rows: np.ndarray, changes: list[ScoreChange]
-) -> str:
-    data = {
-        "league": asdict(league),
-        "sizes": SIZES,
-        "names": names,
-        "skills": SKILLS,
-        "calls": CAPTIONS,
-        "rowsPerSecond": ROWS_A_SECOND,
-        "unseen": UNSEEN,
-        "changes": changes,
-        "rows": base64.b64encode(rows.astype("<i2").tobytes()).decode(),
-    }
-    text = json.dumps(data).replace("<", "\\u003c")
-    scripts = asset("field.js") + asset("replay.js")
-    return f"{asset('replay.html')}<script>{scripts}\nstartReplay({text});</script>"

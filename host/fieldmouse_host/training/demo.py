@@ -18,7 +18,7 @@ from ..logs.snapshot import SNAPSHOT_EVERY_FRAMES
 from ..models import shipped
 from ..models.loading import read_side
 from ..models.rules import read_rules
-from ..report import crawling, sections, write_report
+from ..report import crawling, replay, sections, write_report
 from .crawling import crawl
 from .soccer import chosen, learning, make_plan
 
@@ -84,7 +84,7 @@ def run_demo(folder: Path, **options: Any) -> dict[str, Any]:
         f"{crawls.headline()}, and a team won {score['wins']} of {score['matches']} matches",
         crawling.section(crawls),
         f"<h2>The learned team against {OPPONENT}</h2>",
-        sections.replay(league, ("learned", OPPONENT), snapshots),
+        replay.of_match(league, ("learned", OPPONENT), snapshots),
         sections.scores(OPPONENT, {"learned": score, **baselines}),
         sections.learning_curves(stages),
         sections.rules(read_rules(net, 10)),

@@ -1,10 +1,8 @@
 // The map of the policy, and the controls that choose it.
-const colourOf = (action) => LINE_COLOURS[action % LINE_COLOURS.length];
-
 function tagAction(node, action, name) {
   const tag = node.querySelector(".tag");
   tag.hidden = false;
-  tag.style.background = colourOf(action);
+  tag.style.background = seriesColour(action);
   say(tag, String(action));
   say(node.querySelector("bdi"), name);
 }
@@ -62,7 +60,7 @@ function makeMap(levels, inputNames, actionNames) {
     for (const action of actions) {
       const cell = row.appendChild(document.createElement("span"));
       cell.textContent = action;
-      cell.style.background = colourOf(action);
+      cell.style.background = seriesColour(action);
     }
     return row;
   }

@@ -18,18 +18,23 @@ function showBar(row, value, low, high) {
   say(row.querySelector(".number"), String(value));
 }
 
-function showCurve(id, curve, seconds) {
-  const card = element(id);
-  card.hidden = !curve.length;
-  if (card.hidden) return;
-  const most = Math.max(...curve.map(([, mean]) => Math.abs(mean))) || 1;
-  const unit = most < 1e4 ? 1 : 1000 ** Math.floor(Math.log10(most / 10) / 3);  // so that the scale's labels fit
-  const digits = Math.min(Math.max(1 - Math.floor(Math.log10(most / unit)), 0), 3);
-  say(card.querySelector("b"), curve.at(-1)[1].toLocaleString("en", { maximumSignificantDigits: 3 }));
-  say(card.querySelector("span"), unit > 1 ? `The scale is in units of ${unit.toLocaleString("en")}.` : "");
-  const rows = curve.map(([time, mean]) => [time, [mean / unit]]);
-  drawPlot(card.querySelector("canvas"), rows, seconds, Math.max(Math.ceil(seconds), 1), [0], digits);
+const TIME_UNITS = [["hours", 3600], ["minutes", 60], ["seconds", 1]];
+
+function makeCurve(id, title) {
+  const card = element(id), draw = makePlot(card.querySelector("figure"), title);
+  return (curves, seconds) => {
+    const curve = curves[id], [unit, length] = TIME_UNITS.find(([, length]) => seconds >= 3 * length) ?? TIME_UNITS.at(-1);
+    card.hidden = !curve.length;
+    if (card.hidden) return;
+    say(card.querySelector("b"), curve.at(-1)[1].toLocaleString("en", { maximumSignificantDigits: 3 }));
+    const series = [{ x: curve.map(([time]) => time / length), y: curve.map(([, mean]) => mean) }];
+    draw({ series, xLabel: `${unit} by the board's clock`, xRange: [0, Math.max(seconds, 1) / length], yRange: [0] });
+  };
 }
+const showCurves = [
+  makeCurve("steps", "A running mean, which rises as the learner improves."),
+  makeCurve("episodes", "A running mean of each episode's total."),
+];
 
 // Builds the page for one run of the board's program, and returns a function that shows a view.
 function makeRun({ learner, levels }) {
@@ -39,7 +44,7 @@ function makeRun({ learner, levels }) {
   const inputs = makeBars("state", inputNames), actions = makeBars("values", actionNames);
   actions.forEach((row, action) => {
     tagAction(row, action, actionNames[action]);
-    row.querySelector("i").style.background = colourOf(action);
+    row.querySelector("i").style.background = seriesColour(action);
   });
   const showMap = makeMap(levels, inputNames, actionNames);
   const meaning = learner.frozen ? "Each action's share of the frozen model's vote." : "The reward that it expects in the long run after each action.";
@@ -53,7 +58,7 @@ function makeRun({ learner, levels }) {
     if (totals.episodes) counts.push(counted(totals.episodes, "episode"));
     if (learner.earlier_steps) counts.push(`after ${counted(learner.earlier_steps, "earlier step")}`);
     say(element("counts"), counts.join(", "));
-    for (const id of ["steps", "episodes"]) showCurve(id, curves[id], seconds);
+    for (const show of showCurves) show(curves, seconds);
     inputs.forEach((row, input) => showBar(row, report.state[input], ...learner.ranges[input]));
     // Values differ by little, so the bars start a little below the lowest.
     const lowest = Math.min(...report.values), highest = Math.max(...report.values);

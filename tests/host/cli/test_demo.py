@@ -35,10 +35,10 @@ def test_the_demo_learns_to_crawl_and_to_beat_fixed_and_its_replay_plays(tmp_pat
         == [True] * 2
     )
     picture = page.locator("#pitch").screenshot()
-    expect(page.locator("#clock")).to_have_text("0:01", timeout=20_000)
+    expect(page.locator("#clock")).to_contain_text("0:01.", timeout=20_000)
     assert page.locator("#pitch").screenshot() != picture
     page.locator("#seek").press("End")
-    expect(page.locator("#call")).to_have_text("full time")
+    expect(page.locator("#phase")).to_have_text("full time")
     ours, theirs = int(first["goals_for"]), int(first["goals_against"])
     expect(page.locator("#score")).to_have_text(f"{ours} : {theirs}")
     expect(page.locator("#goals button")).to_have_count(ours + theirs)
@@ -51,7 +51,7 @@ def test_a_models_name_stays_text(tmp_path, model, visit):
     shutil.copy(model, tmp_path / name)
     facts("match", name, "--minutes", 0.1, "--report", "match.html", cwd=tmp_path)
     page = visit(tmp_path / "match.html")
-    expect(page.locator("#home")).to_have_text(name)
+    expect(page.locator("#blue")).to_have_text(name)
     expect(page.locator("h1")).to_contain_text(name)
     expect(page.locator("table")).to_contain_text(name)
     expect(page.locator("img")).to_have_count(0)

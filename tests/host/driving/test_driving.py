@@ -25,7 +25,7 @@ from fieldmouse_host.models import shipped
 from fieldmouse_host.pages.commands import Start, Stop
 from support.bench import Clock, Radio
 from support.board import ESP32_HC12
-from support.browser import chromium, visiting
+from support.browser import check_layout, chromium, visiting
 from support.command import COMMAND
 from support.waiting import until
 
@@ -166,7 +166,7 @@ def test_keys_and_a_gamepad_drive_it_from_a_browser_until_they_are_let_go(rig, m
         (host := threading.Thread(target=carry_on)).start()
         try:
             page = visit(server.url)
-            expect(page.locator("#state")).to_have_text("ready")
+            expect(page.locator("#phase")).to_have_text("ready")
             page.keyboard.down("ArrowUp")
             wheels(400, 400)
             page.keyboard.down("a")
@@ -175,6 +175,15 @@ def test_keys_and_a_gamepad_drive_it_from_a_browser_until_they_are_let_go(rig, m
             wheels(-200, 200)
             page.keyboard.up("a")
             wheels(0, 0)
+
+            check_layout(page, "#stop", "#keys", "#start")
+            for let_go in (page.mouse.up, lambda: page.mouse.move(0, 0)):
+                page.get_by_label("Turn right").hover()
+                page.mouse.down()
+                wheels(200, -200)
+                let_go()
+                wheels(0, 0)
+            page.mouse.up()
 
             page.keyboard.down("s")
             wheels(-400, -400)
@@ -196,7 +205,7 @@ def test_keys_and_a_gamepad_drive_it_from_a_browser_until_they_are_let_go(rig, m
             page.keyboard.press("Space")
             wheels(0, 0)
             page.locator("#start").click(timeout=300_000)
-            expect(page.locator("#state")).to_have_text("ready")
+            expect(page.locator("#phase")).to_have_text("ready")
             polls()
             assert not rig.robot.moving
             page.evaluate("pad.axes = [0, 0]")

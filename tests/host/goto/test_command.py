@@ -21,7 +21,7 @@ from fieldmouse_host.logs.recording import Recording
 from fieldmouse_host.models import shipped
 from fieldmouse_host.pages.commands import Start, Stop
 from support.board import ESP32_HC12, EXAMPLES
-from support.browser import chromium, visiting
+from support.browser import check_layout, chromium, visiting
 from support.command import COMMAND, fieldmouse, run
 from support.udp import bound, free_port
 from support.waiting import until
@@ -97,6 +97,7 @@ def test_the_page_shows_a_trip_and_stops_it_and_replays_it():
             expect(page.locator(".sonars div")).to_have_count(7)
             shown = page.locator(".sonars meter").evaluate_all("all => all.map(one => one.value)")
             assert sorted(shown) == sorted(min(sonar.range_mm, 2000) for sonar in robot.sonars)
+            check_layout(page, "#stop", "#notice", "#floor", "#start")
             page.keyboard.press("Escape")
             assert until(lambda: page.wait_for_timeout(10) or live.commands()) == [Stop()]
             until(lambda: live.publish(midway) or page.locator("#start").is_enabled())
@@ -107,6 +108,7 @@ def test_the_page_shows_a_trip_and_stops_it_and_replays_it():
             page.select_option("#speed", "8")
             expect(page.locator("#arrivals")).to_have_text("1 of 1 arrived")
             expect(page.locator("#phase")).to_have_text("finished")
+            check_layout(page, "#floor", "#play", "#seek")
 
 
 def test_an_emulated_pico_counts_encoder_edges_and_times_echoes_on_its_way():

@@ -17,7 +17,8 @@ from fieldmouse_host.logs.reader import LogReader
 from fieldmouse_host.logs.recording import Recording
 from fieldmouse_host.logs.snapshot import Ball, Robot, Setup
 from fieldmouse_host.logs.writer import MatchLog
-from fieldmouse_host.report import sections, write_report
+from fieldmouse_host.report import replay as report_replay
+from fieldmouse_host.report import write_report
 from support.browser import chromium, visiting
 from support.command import COMMAND
 from support.snapshots import RULES, SETUP, cut_off, record, refereed, snapshot
@@ -82,7 +83,7 @@ def colour_at(page, x, y):
 
 def test_the_page_shows_the_match_and_follows_it(live, visit):
     page = visit(live.url)
-    expect(page.locator(".board")).to_have_text("Mice1 : 0Voles")
+    expect(page.locator(".board")).to_have_text("Miceus 1 : 0 Volesthem")
     expect(page.locator("#clock")).to_have_text("0:06")
     expect(page.locator("article")).to_have_count(2)
     card = page.get_by_label("blue 1")
@@ -91,19 +92,20 @@ def test_the_page_shows_the_match_and_follows_it(live, visit):
     expect(card.locator(".chosen")).to_have_text("pass0.750")
     expect(card.locator("li")).to_have_text(RULES)
     expect(card.locator(".battery")).to_have_text("battery 7.42 V")
-    expect(card.locator(".link.bad")).to_have_text("link 80%")
-    expect(page.locator("figure:visible")).to_have_count(3)
-    assert (colour_at(page, 0.399, -0.1), colour_at(page, -0.33, 0.2)) == (ORANGE, BLUE)
-    plots = page.locator("figure:visible canvas, article canvas:visible")
-    pictures = "canvases => canvases.map(canvas => canvas.toDataURL())"
+    expect(card.locator(".link.bad")).to_have_text("link 80% POOR")
+    expect(page.locator("#plots figure:visible")).to_have_count(3)
+    assert (colour_at(page, 0.399, -0.1), colour_at(page, -0.325, 0.2)) == (ORANGE, BLUE)
+    plots = page.locator("figure:visible > svg")
+    pictures = "plots => plots.map(plot => plot.innerHTML)"
     before = plots.evaluate_all(pictures)
 
     changes = {"phase": "restart", "call": "penalty", "awarded": "yellow", "half": 2}
     live.publish(snapshot(1200, ball=Ball(), robots=(Robot("blue", 1, link=1),), **changes))
-    expect(page.locator(".state")).to_have_text("0:20 second half penalty for yellow")
+    expect(page.locator(".state")).to_have_text("0:20 second half restart")
+    expect(page.locator("#call")).to_have_text("Penalty for them (yellow).")
     expect(card.locator(".unseen")).to_have_text("not seen")
     expect(card.locator("li")).to_have_count(0)
-    assert colour_at(page, -0.33, 0.2) != BLUE
+    assert colour_at(page, -0.325, 0.2) != BLUE
     assert not set(before) & set(plots.evaluate_all(pictures))
     live.frozen = True
     expect(page.locator("#notice")).to_contain_text("No new frames")
@@ -257,8 +259,8 @@ def test_names_stay_text(visit):
         robot = Robot("blue", 1, action=name, values=(0,) * 5, rules=(name,))
         live.publish(snapshot(0, robots=(robot,), phase="restart", call=name))
         page = visit(live.url)
-        for place in ("#blue", "#yellow", "#phase", ".action", "li"):
-            expect(page.locator(place)).to_have_text(name)
+        for place in ("#blue", "#yellow", "#call", ".action", "li"):
+            expect(page.locator(place)).to_have_text(name + "." * (place == "#call"))
         expect(page.locator("img")).to_have_count(0)
 
 
@@ -295,7 +297,7 @@ def test_replay_plays_a_cut_off_log_in_the_same_page(tmp_path, visit):
             expect(page.locator("#clock")).to_have_text(re.compile("0:0[1-9]"))
             expect(page.locator("#stop")).to_be_hidden()
             expect(page.locator("#goals button")).to_have_text(
-                ["0:06 goal, 1 : 0", "0:08 goal, 1 : 1"]
+                ["0:06 blue goal, 1 : 0", "0:08 yellow goal, 1 : 1"]
             )
             page.locator("#seek").press("End")
             expect(page.locator("#phase")).to_have_text("full time")
@@ -314,22 +316,24 @@ def test_replay_plays_a_cut_off_log_in_the_same_page(tmp_path, visit):
 
 
 def test_a_report_replays_a_log_on_the_same_field(tmp_path, visit):
-    write_report(tmp_path / "a.html", "A match", sections.log_replay(record(tmp_path / "a.mcap")))
+    write_report(tmp_path / "a.html", "A match", report_replay.of_log(record(tmp_path / "a.mcap")))
     page = visit((tmp_path / "a.html").as_uri())
     page.locator("#seek").press("End")
-    expect(page.locator(".board")).to_have_text("Mice1 : 1Voles 0:09full time")
+    expect(page.locator("#scores")).to_have_text(
+        "Miceus 1 : 1 Volesthem 0:09.9 first half full time"
+    )
     expect(page.locator("#goals button")).to_have_count(2)
-    assert (colour_at(page, 0.597, -0.11), colour_at(page, -0.33, 0.2)) == (ORANGE, BLUE)
+    assert (colour_at(page, 0.597, -0.11), colour_at(page, -0.325, 0.2)) == (ORANGE, BLUE)
 
 
 def test_replays_tell_corrections_from_goals_and_say_that_a_match_was_unfinished(tmp_path, visit):
     with MatchLog(tmp_path / "a.mcap", SETUP) as log:
         for frame in range(500):
             log.write(refereed(frame, yellow_correction=int(frame >= 480)))
-    write_report(tmp_path / "a.html", "A match", sections.log_replay(log.path))
+    write_report(tmp_path / "a.html", "A match", report_replay.of_log(log.path))
     recording, listed = (
         Recording(LogReader(log.path)),
-        ["0:06 goal, 1 : 0", "0:08 correction, 1 : 1"],
+        ["0:06 blue goal, 1 : 0", "0:08 yellow correction, 1 : 1"],
     )
     with replay_page(recording, 0, ending(recording.last, whole=True)) as replay:
         page = visit(replay.url)

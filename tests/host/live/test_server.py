@@ -130,6 +130,7 @@ def test_a_replay_shows_what_the_live_page_did_and_takes_no_commands(tmp_path, l
     with replay_page(Recording(LogReader(record(tmp_path / "a.mcap"))), 0, "") as replay:
         for query in ("view?after=-Infinity&until=6.67", "view?after=5&until=6.67"):
             shown = json.loads(ask(live, query)[1])
-            wanted = {"now": shown["now"], "samples": shown["samples"], "next": 401 / 60}
+            wanted = {"now": shown["now"], "samples": shown["samples"]}
+            wanted["neighbours"] = [399 / 60, 401 / 60]
             assert json.loads(ask(replay, query)[1]) == wanted
         assert ask(replay, "order", START)[0] == 403

@@ -81,7 +81,8 @@ def test_the_page_shows_only_what_each_robot_has_said_of_a_stop(playing):
 
     radio.robots = {0: robots[0], 2: robots[2]}  # robot 1 is switched off
     expect(page.locator(".status")).to_have_text(["disarmed", "not answering", "disarmed"])
-    expect(page.get_by_label("blue 1").locator(".row")).to_have_text("1not answering link 0%")
+    silent = page.get_by_label("blue 1").locator(".row")
+    expect(silent).to_have_text("1not answering battery unknown link 0% POOR")
     expect(notice).to_contain_text("Not answering: robot 1.")
     expect(alarm).to_have_count(0)
 

@@ -19,7 +19,7 @@ from fieldmouse_host.vision.calibration import read_calibration
 from fieldmouse_host.vision.detector import Detector
 from fieldmouse_host.vision.field import CORNERS
 from fieldmouse_host.vision.renderer import Renderer
-from support.browser import chromium, visiting
+from support.browser import check_layout, chromium, visiting
 from support.webcam import Webcam
 
 STORED = Path(__file__).with_name("version-1.toml")
@@ -152,6 +152,7 @@ def test_a_first_calibration_takes_a_click_on_each_colour(calibrate, capsys):
             expect(user.page.locator(part)).to_be_in_viewport(ratio=1)
         assert user.page.evaluate("document.documentElement.scrollWidth") == screen["width"]
         assert min(user.page.locator("button:visible").evaluate_all(sides)) >= 44
+    check_layout(user.page, "#save", "#prompt", "#stage")
     assert not FILE.exists()
     saved = user.save().settings
     assert_marked_truly(saved, table().settings.landmarks, 1.5)

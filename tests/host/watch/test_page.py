@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 from fieldmouse_host.common.errors import UserError
 from support.board import Cable
-from support.browser import chromium, visiting
+from support.browser import check_layout, chromium, visiting
 from support.command import run
 from support.pico import UsbTerminal
 from support.watching import pico_running, running_on_arm, watching
@@ -52,7 +52,6 @@ def visit(browser):
     expect.set_options(timeout=120_000)
     with visiting(browser) as visit:
         yield visit
-    expect.set_options(timeout=None)
 
 
 def expect_map(page, *rows):
@@ -85,9 +84,7 @@ def test_the_map_follows_the_controls_and_the_page_outlives_the_cable(firmware, 
             expect_map(page, "01", "01")
 
             assert page.locator("img").count() == 0
-            assert page.evaluate("document.documentElement.scrollWidth") == 390
-            for control in page.locator(":is(button, select, input):visible").all():
-                assert control.bounding_box()["height"] >= 44
+            check_layout(page)
             for wrong in ({"up": 0}, {"up": None}, {"across": -1}, {"levels": [0, 2, 0]}):
                 order = {"order": "map", "across": 0, "up": 1, "levels": [0, 0, 0]} | wrong
                 assert page.evaluate("one => post(one).catch(String)", order).endswith("Request")
@@ -116,6 +113,7 @@ def test_a_picos_program_is_watched_and_runs_on_afterwards(visit):
                 expect(page.locator("#episodes b")).to_have_text("300")
                 expect(page.locator("#state .number")).to_have_text("1024")
                 expect(page.locator("#cells span")).to_have_count(15)
+                check_layout(page, "#steps figure")
                 assert "step\n" in [process.stdout.readline() for _ in range(2)]
         finally:
             done.set()

@@ -14,7 +14,6 @@ function send(command) {
 }
 
 const stage = makeStage(send, () => sent === done);
-const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
 const all = (selector) => document.querySelectorAll(selector);
 
 function addTeam(team) {
