@@ -17,6 +17,10 @@ def choice(name: str, value: str, options: tuple[str, str]) -> int:
     return options.index(value)
 
 
+def refuse(state: Any, inputs: int) -> None:
+    raise ValueError(f"expected {inputs} numbers, not {len(state)}")
+
+
 class Learner:
     """The base class of `FuzzyDyna`, `FuzzyQ` and `Classifiers`.
 

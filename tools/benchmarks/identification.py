@@ -7,9 +7,9 @@ import numpy as np
 from fieldmouse_sim.soccer.world.contacts import ROBOT_REACH_M
 
 from .harness.hidden_robot import HiddenRobot, random_setup
+from .tables import head, row
 
-FIRST_SEED, ROBOTS = 5000, 100
-CONTROLLED = ("motor_lag_ms", "dead_band_mm_s")  # with encoders these are rightly not the motors'
+FIRST_SEED, ROBOTS = 7000, 50
 
 
 def report(first_seed: str | int = FIRST_SEED, robots: str | int = ROBOTS) -> None:
@@ -17,20 +17,17 @@ def report(first_seed: str | int = FIRST_SEED, robots: str | int = ROBOTS) -> No
     for encoders in ((), (1, 1)):
         errors: dict[str, list[float]] = {}
         clearances_m, seconds = [], []
-        for seed in seeds[: len(seeds) // 2] if encoders else seeds:
+        for seed in seeds:
             robot = HiddenRobot(replace(random_setup(seed), encoders=encoders), seed)
-            for name, value in robot.measured().figures.items():
-                if not (encoders and name in CONTROLLED):
-                    errors.setdefault(name, []).append(value / robot.setup.figures[name] - 1)
+            measured = robot.measured()
+            for name, value in (measured.figures | measured.uncontrolled).items():
+                errors.setdefault(name, []).append(value / robot.setup.figures[name] - 1)
             clearances_m.append(robot.least_clearance_m - ROBOT_REACH_M)
             seconds.append(robot.now_s)
         print(f"\n{len(seconds)} robots {'with' if encoders else 'without'} encoders took at most")
         print(f"{max(seconds):.0f} s, and kept {1000 * min(clearances_m):.0f} mm from the walls.\n")
-        print("| Figure | Found for | Mean error | Median size | Worst | Within 10% |")
-        print("|---" * 6 + "|")
+        head("Figure", "Mean error", "Median size", "Worst", "Within 10%")
         for name, own in errors.items():
             sizes = np.abs(own)
-            print(
-                f"| `{name}` | {len(own)} | {np.mean(own):+.1%} | {np.median(sizes):.1%} "
-                f"| {sizes.max():.1%} | {sum(sizes <= 0.1)} |"
-            )
+            shares = f"{np.mean(own):+.1%}", f"{np.median(sizes):.1%}", f"{sizes.max():.1%}"
+            row(f"`{name}`", *shares, sum(sizes <= 0.1))

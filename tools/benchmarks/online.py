@@ -13,6 +13,8 @@ from fieldmouse_sim.online.life import LIFE_STEPS, Life, life, median_steps
 from fieldmouse_sim.online.task import CHANGES, Task
 from fieldmouse_sim.online.tasks import TASKS
 
+from .tables import head, row
+
 FIRST_SEED, SEEDS = "61000", "5"
 LEARNERS: dict[str, Maker] = {
     "FuzzyDyna": fuzzy_dyna,
@@ -41,15 +43,6 @@ def _lives(kind: type[Task], make: Maker, first_seed: str, seeds: str, **how: An
     return [life(task, make(task, seed), **how) for seed, task in tasks.items()]
 
 
-def _row(cells: Iterable[str]) -> None:
-    print("|", " | ".join(cells), "|", flush=True)
-
-
-def _head(names: Sequence[str]) -> None:
-    _row(["Task", *names])
-    print("|---" * (1 + len(names)) + "|")
-
-
 def _steps(median: float) -> str:
     return "never" if median == inf else f"{median:,.0f}"
 
@@ -67,16 +60,16 @@ def _competence(
     kinds: Sequence[type[Task]], learners: dict[str, Maker], live: Callable[..., list[Life]]
 ) -> None:
     """Median steps to competence, and in brackets how many lives end competent."""
-    _head(list(learners))
+    head("Task", *learners)
     medians, lives = [], []
     for kind in kinds:
         lives.append([live(kind, make) for make in learners.values()])
         medians.append([median_steps(one.competent_at for one in cell) for cell in lives[-1]])
         cells = zip(medians[-1], lives[-1], strict=True)
-        _row([kind.name, *(f"{_steps(median)} {_kept(cell)}" for median, cell in cells)])
+        row(kind.name, *(f"{_steps(median)} {_kept(cell)}" for median, cell in cells))
     columns = zip(zip(*medians, strict=True), zip(*lives, strict=True), strict=True)
     totals = (f"{_mean(each)} {_kept(list(chain(*cells)))}" for each, cells in columns)
-    _row(["Geometric mean", *totals])
+    row("Geometric mean", *totals)
 
 
 def report(first_seed: str = FIRST_SEED, seeds: str = SEEDS) -> None:
@@ -90,7 +83,7 @@ def held_out(first_seed: str = FIRST_SEED, seeds: str = SEEDS) -> None:
 
 def changes(first_seed: str = FIRST_SEED, seeds: str = SEEDS) -> None:
     """Median steps to be competent again."""
-    _head([f"{name}, {change}" for name in LEARNERS for change in CHANGES])
+    head("Task", *(f"{name}, {change}" for name in LEARNERS for change in CHANGES))
     for kind in TASKS:
         cells = (
             _lives(kind, make, first_seed, seeds, change=change, stop_early=True)
@@ -98,4 +91,4 @@ def changes(first_seed: str = FIRST_SEED, seeds: str = SEEDS) -> None:
             for change in CHANGES
         )
         medians = (median_steps(lived.recovered_in for lived in lives) for lives in cells)
-        _row([kind.name, *map(_steps, medians)])
+        row(kind.name, *map(_steps, medians))

@@ -75,8 +75,9 @@ class RpcServer:
         verb, first, second = fields[: Request.WORDS]
         robot.leave_play()
         try:
-            if asked and verb == messages.SPIN:
+            if asked and messages.SPIN <= verb <= messages.POWER:
                 robot.supervisor.drive(first, second, now_ms)
+                robot.supervisor.wheels.control(verb == messages.SPIN)
                 result = robot.supervisor.wheels.counts()
             else:
                 robot.supervisor.rest()

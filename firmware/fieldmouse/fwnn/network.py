@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ..learner import REFUSED, Learner, choice
+from ..learner import REFUSED, Learner, choice, refuse
 from ..native import words
 from . import conclusions, qlambda, rulebase, structs, wavelets
 from .shaping import end_with, step_in
@@ -135,7 +135,7 @@ class FuzzyQ(Learner):
         """
         action = step_in(self.model, self.episode, state, reward)
         if action == REFUSED:
-            self._refuse(state)
+            refuse(state, self.inputs)
         return action
 
     def end(self, reward: int) -> None:
@@ -156,7 +156,7 @@ class FuzzyQ(Learner):
         """Return the best action known for `state`, without exploring or learning."""
         action = qlambda.best_in(self.model, self.episode, state)
         if action == REFUSED:
-            self._refuse(state)
+            refuse(state, self.inputs)
         return action
 
     def values(self, state: Sequence[int] | Any, out: Any) -> None:
@@ -200,9 +200,6 @@ class FuzzyQ(Learner):
     def _baseline_q12(self) -> int:
         shaped = self.model[Model.form] == SHAPED
         return int(self.model[Rewards.baseline_q12 - Rewards.WORDS]) if shaped else 0
-
-    def _refuse(self, state: Sequence[int]) -> None:
-        raise ValueError(f"expected {self.inputs} numbers, not {len(state)}")
 
     @staticmethod
     def _sizes(header: Any) -> tuple[int, int]:

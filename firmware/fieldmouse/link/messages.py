@@ -39,6 +39,7 @@ COMMIT = 5
 SET = 6
 BENCHMARK = 7
 SPIN = 8
+POWER = 9  # like SPIN, but with no speed control
 
 BLOCK_BYTES = 64
 

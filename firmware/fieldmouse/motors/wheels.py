@@ -44,6 +44,7 @@ class Axle(Struct):
     start_power = word(0, _MOST_START, "What it takes to make a wheel turn at all")
     proportional = word(0, _MOST_PROPORTIONAL, "Per cent of the error in speed", 40)
     integral = word(0, _MOST_INTEGRAL, "Per cent of it, each second", 1000)
+    controlled = word(0, 1, "0 if the encoders are to be ignored until the next command")
     counted = word(0, 1, "1 if the wheels' counts were taken since they last stood")
     counted_ms = word()
     switched = word(0, 1, "1 until the levels that have changed are at the pins", 1)
@@ -84,6 +85,7 @@ def _set_duty(axle: Axle, wheel: Wheel) -> None:
 def _aim(axle: Axle, left_mm_s: int, right_mm_s: int) -> None:
     """The last corrections stand."""
     axle.wheels[0].target_mm_s, axle.wheels[1].target_mm_s = left_mm_s, right_mm_s
+    axle.controlled = 1
     if not (left_mm_s or right_mm_s):
         axle.counted = 0
     _set_duty(axle, axle.wheels[0])
@@ -95,7 +97,7 @@ def _control(axle: Axle, wheel: Wheel, count: int, elapsed_ms: int) -> None:
     """A step of proportional and integral control."""
     moved = ((count - wheel.count + 0x8000) & 0xFFFF) - 0x8000
     wheel.count = count
-    if not (axle.counted and 0 < elapsed_ms <= _STALE_MS):
+    if not (axle.controlled and axle.counted and 0 < elapsed_ms <= _STALE_MS):
         return
     speed_mm_s = moved * axle.um_per_count // elapsed_ms  # under 2**30
     speed_mm_s = clamp(speed_mm_s, -MAX_FULL_MM_S, MAX_FULL_MM_S)
@@ -157,6 +159,10 @@ class Wheels:
         """Speeds are within +-4096. A wheel that is asked for zero brakes."""
         _aim(self._axle, left_mm_s, right_mm_s)
         self._apply(self._axle)
+
+    def control(self, controlled: bool) -> None:
+        """Whether the encoders correct the speeds that were last asked for, as they usually do."""
+        self._axle[Axle.controlled] = controlled
 
     def release(self) -> None:
         """Drive every pin low, so that the wheels turn freely."""

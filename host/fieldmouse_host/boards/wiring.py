@@ -9,12 +9,12 @@ from fieldmouse.navigation.floor.guidance import may_lead
 from fieldmouse.navigation.motion import FAST_MM_S
 
 from ..common.errors import UserError
+from ..link.line import BAUD, MEDIA
 from .pins import BOARDS, Pin
 from .settings import PLAYING_MM_S, RADIO_PINS, Battery, Motors, Settings, Sonar
 
 # An ESP32 starts with the channels that every country allows, and MicroPython cannot change that.
 HIGHEST_WIFI_CHANNEL = 11
-USUAL_BAUD = 115_200
 SECTOR_DEGREES = 22.5
 FLOOR_ROBOT = "navigation.floor.robot"
 NEEDED_SONARS = "a sonar that points straight ahead, and one on each side of that within 45 degrees"
@@ -160,10 +160,8 @@ class Wiring:
             self.firmware["port"] = ["nrf24", *bus, *control, radio.channel, addresses]
         elif pins:
             bus = self._bus(pins, self._board.uarts, "UART")
-            baud = radio.baud or USUAL_BAUD
-            # Set to 115,200, an older XBee runs at 111,111, and needs the time of another stop bit.
-            stop_bits = 2 if radio.kind == "xbee" and baud >= USUAL_BAUD else 1
-            self.firmware["port"] = ["uart", *bus, baud, stop_bits]
+            baud = radio.baud or BAUD
+            self.firmware["port"] = ["uart", *bus, baud, MEDIA[radio.kind].stop_bits(baud)]
 
     def _motors(self, motors: Motors) -> None:
         wheels = self.firmware["motors"]

@@ -1,4 +1,4 @@
-"""A minute of trials, which shows how a robot answers its commands and keeps it off the walls.
+"""A series of trials, which shows how a robot answers its commands and keeps it off the walls.
 
 No trial relies on vision to end it, since the delay is not known yet. Each is too short to reach
 the nearest wall, whichever way the robot veers, and even if the command to stand is lost.
@@ -15,7 +15,6 @@ from ..link.remote_wheels import HOLDS_S, MOST_MM_S
 from .trials import NEAREST_WALL_M, Step, Trial, WatchedRobot
 from .wiring import check_wiring
 
-SECONDS = 60
 LEAST_CLEARANCE_M = 0.3  # at the start
 MARGIN_M = NEAREST_WALL_M + 0.02
 CENTRED_M, AIMED_RAD, LONGEST_MOVE_M, MOST_MOVES = 0.06, 0.25, 0.2, 8
@@ -33,19 +32,19 @@ SHAKING_S = 1.5
 class Experiment:
     """`full_mm_s` is the command at which the robot's firmware gives its motors full power."""
 
-    def __init__(
-        self, robot: WatchedRobot, full_mm_s: int, progress: Callable[[float], object]
-    ) -> None:
+    def __init__(self, robot: WatchedRobot, full_mm_s: int, progress: Callable[[], object]) -> None:
         self._robot, self._full_mm_s, self._progress = robot, full_mm_s, progress
-        self._began_s = robot.now()
         self._trials: list[Trial] = []
         # How fast it went straight for each command, in rising order, and spun for the first.
         self._commands_mm_s: list[int] = []
         self._speeds_m_s: list[float] = []
         self._gentle_rad_s = 0.0
 
-    def run(self) -> list[Trial]:
-        """Returns the trials, in each of which the robot goes either straight or on the spot."""
+    def run(self, until_s: float, fastest_m_s: float = math.inf) -> list[Trial]:
+        """Returns the trials, in each of which the robot goes either straight or on the spot.
+
+        It ends near the middle of the field at about that time, or later if the dashes took long.
+        """
         if self._robot.clearance_m < LEAST_CLEARANCE_M:
             raise UserError("The robot is too near a wall. Put it in the middle of the field.")
         gentle_mm_s, speed_m_s = check_wiring(self._robot, self._full_mm_s)
@@ -55,18 +54,18 @@ class Experiment:
             raise UserError("The robot does not go the way that its patch points. Straighten it.")
         spin = self._try(Step(-gentle_mm_s, gentle_mm_s, LONGEST_DASH_S))
         self._gentle_rad_s = abs(spin.totals()[2]) / spin.seconds
-        self._speed_up()
-        shakes = cycle(SHAKES)
-        while self._robot.now() - self._began_s < SECONDS - 2 * SHAKING_S:
+        self._speed_up(fastest_m_s)
+        for shake in cycle(SHAKES):
             self._centre()
-            shake = next(shakes)
             self._shake(*shake, on_the_spot=False)
             self._shake(*shake, on_the_spot=True)
+            if self._robot.now() > until_s - 2 * SHAKING_S:
+                break
         return self._trials
 
     def _try(self, *steps: Step) -> Trial:
         self._trials.append(trial := self._robot.run(*steps))
-        self._progress(self._robot.now() - self._began_s)
+        self._progress()
         return trial
 
     def _allowed_s(self, speed_m_s: float) -> float:
@@ -85,11 +84,11 @@ class Experiment:
         self._speeds_m_s.append(speed_m_s)
         return abs(out.totals()[2]) / (speed_m_s * out.seconds)
 
-    def _speed_up(self) -> None:
+    def _speed_up(self, fastest_m_s: float) -> None:
         """Dash a little faster each time, until the motors, the room or the tyres allow no more."""
         commands, speeds = self._commands_mm_s, self._speeds_m_s
         rise_mm_s, curvature = self._full_mm_s / 16, 0.0
-        while commands[-1] < MOST_MM_S:
+        while commands[-1] < MOST_MM_S and speeds[-1] < fastest_m_s:
             self._centre()
             most_m_s = SPEED_MARGIN * (speeds[-1] + SPEED_STEP_M_S)
             seconds = self._allowed_s(most_m_s)

@@ -16,6 +16,7 @@ from scipy.optimize import OptimizeResult, least_squares
 from .trials import Trial
 
 OUTLIER_M = 0.004  # a larger error counts for less: a command was lost, or the patch misread
+LIMIT_PENALTY = 1.25  # or a top speed would be made up to explain one lost command
 
 
 class Model(NamedTuple):
@@ -115,14 +116,23 @@ def fit(trials: Sequence[Trial], most_command_m_s: float, delay_s: float | None)
     if delay_s is not None:
         lowest, highest = lowest._replace(delay=delay_s), highest._replace(delay=delay_s + 1e-4)
 
-    def solved(some: Sequence[Trial], start: np.ndarray) -> OptimizeResult:
+    def solved(some: Sequence[Trial], start: Model) -> OptimizeResult:
         errors_m = _Samples(some, most_command_m_s, half_track_m).errors_m
         robust = {"loss": "soft_l1", "f_scale": OUTLIER_M}
-        return least_squares(errors_m, start, bounds=(lowest, highest), x_scale=first, **robust)
+        within = np.clip(start, lowest, highest)
+        return least_squares(errors_m, within, bounds=(lowest, highest), x_scale=first, **robust)
 
-    start = np.clip(first, lowest, highest)
+    def cost(result: OptimizeResult) -> float:
+        model = Model(*result.x)
+        is_limited = model.top_speed < model.gain * (most_command_m_s - model.dead_band)
+        return result.cost * (LIMIT_PENALTY if is_limited else 1)
+
     # Single steps come first: to and fro, a delay of a whole period would fit as well as none.
-    found = solved(trials, solved(singles, start).x)
+    rough = Model(*solved(singles, first).x)
+    # A grip or a top speed that no trial reaches has no effect, so a fit never comes back from one.
+    gripping = first._replace(gain=rough.gain, dead_band=rough.dead_band, delay=rough.delay)
+    starts = rough, gripping, gripping._replace(top_speed=HIGHEST.top_speed / 2)
+    found = min((solved(trials, start) for start in starts), key=cost)
     residual_m = float(np.sqrt(np.mean(found.fun**2)))
     errors = residual_m * np.linalg.norm(np.linalg.pinv(found.jac * first), axis=1) * first
     return Fit(Model(*found.x.tolist()), Model(*errors.tolist()), residual_m, most_command_m_s)

@@ -21,8 +21,7 @@ from ..link.rpc import RpcClient
 from ..match.pacing import live_frames
 from ..match.settings import MatchSettings
 from ..robots.selection import RobotSelection
-from .experiment import SECONDS
-from .measuring import Measurement, measure
+from .measuring import SECONDS, Measurement, measure
 from .saving import consistent, present_figures, save_figures, value_of
 from .trials import WatchedRobot
 

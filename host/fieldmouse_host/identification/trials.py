@@ -95,6 +95,10 @@ class WatchedRobot:
     def has_encoders(self) -> bool:
         return self._wheels.counts is not None
 
+    def control_speed(self, controlled: bool) -> None:
+        """Whether its encoders, if it has any, hold the wheels to their commands from now on."""
+        self._wheels.controlled = controlled
+
     def find(self) -> None:
         """Wait for vision to start, and to show the robot standing alone."""
         began_s = self.now()

@@ -30,6 +30,10 @@ class Medium:
     ending: bytes = b""  # after each frame, for a base station
     fast_stop_bits: int = 1  # from 115,200 baud up
 
+    def stop_bits(self, baud: int) -> int:
+        """That both ends send."""
+        return self.fast_stop_bits if baud >= BAUD else 1
+
 
 MEDIA = {
     "serial": Medium(),
@@ -57,7 +61,7 @@ class Line:
         if marked and not (baud.isdecimal() and 9600 <= int(baud) <= 4_000_000):
             raise UserError(f"In {url}, the baud rate must be from 9600 to 4000000.")
         rate = int(baud) if marked else BAUD
-        stop_bits = self.medium.fast_stop_bits if rate >= BAUD else 1
+        stop_bits = self.medium.stop_bits(rate)
         wire_bytes_s = rate / (9 + stop_bits)
         self.turnaround = Turnaround(clock)
         self._bytes_s = inf if unlimited else min(wire_bytes_s, self.medium.air_bytes_s)

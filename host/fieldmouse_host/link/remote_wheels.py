@@ -37,6 +37,7 @@ class RemoteWheels:
     def __init__(self, session: HostSession, number: int) -> None:
         self.number, self.clock = number, session.clock
         self.counts: Counts | None = None  # the latest, if it has encoders
+        self.controlled = True  # whether those correct its speeds. Change it while it stands
         self._sent: deque[tuple[int, float]] = deque(maxlen=UNDER_WAY)  # counters and times
         self._session, self._lines = session, list(session.lines)
         self._stop_watch = StopWatch()
@@ -91,9 +92,9 @@ class RemoteWheels:
             if speeds != self._speeds:
                 self._speeds, self._confirmed = speeds, False
                 self._first_counter = session.counter + 1
-            self._sent_at = now
+            self._sent_at, verb = now, messages.SPIN if self.controlled else messages.POWER
             for line in self._lines:
-                session.post(line, messages.ASK, self.number, (messages.SPIN, *speeds))
+                session.post(line, messages.ASK, self.number, (verb, *speeds))
                 size = session.flush(line)  # an answer is as long
                 self._sent.append((session.counter, now))
                 self._free_at = max(self._free_at, now + line.patience_s(size, size))

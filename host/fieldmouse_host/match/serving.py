@@ -174,6 +174,10 @@ class ServeSettings(MatchSettings):
     def usual_opponents(self) -> None:
         return None
 
+    @property
+    def ends_by_hand(self) -> bool:
+        return True
+
     @contextmanager
     def opened(
         self, match: Match, opponents: Players, seed: int, show: object = None

@@ -78,6 +78,11 @@ class MatchSettings:
         return bool(self.scheme) and not self.is_ours
 
     @property
+    def ends_by_hand(self) -> bool:
+        """Whether Ctrl-C is a usual way to end the match, which then has a result."""
+        return self.is_live
+
+    @property
     def is_table(self) -> bool:
         """Whether vision shows real robots, so that theirs are the wheels to turn."""
         return self.is_live and self.scheme not in DIALECTS

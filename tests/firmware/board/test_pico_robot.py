@@ -104,6 +104,17 @@ def test_duty_is_in_proportion_to_speed_and_a_wheel_at_zero_brakes(robot, speeds
             rpc.ask(messages.SET, index, gain)
 
 
+def test_speed_control_is_off_only_for_a_command_that_asks_for_power(robot):
+    with rpc_to(robot) as rpc:
+        held = []
+        for verb in (messages.POWER, messages.SPIN):
+            rpc.ask(verb, FULL_MM_S // 2, 0)
+            robot.pico.run(0.05)  # while its encoders stand still
+            held.append(duties(robot.pico, PINS)[2])
+            rpc.ask(messages.POWER, 0, 0)
+    assert held == pytest.approx([0.5, 0.8], abs=0.002)
+
+
 def test_the_pio_counts_two_a_cycle_either_way_and_ignores_jitter(robot):
     left, right = robot.encoders
     with rpc_to(robot) as rpc:

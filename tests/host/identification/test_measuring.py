@@ -43,6 +43,21 @@ def test_an_awkward_robot_is_measured_too_and_touches_no_wall(name):
     assert_right(HiddenRobot(AWKWARD[name]), ("full_speed_mm_s", "track_mm", "dead_band_mm_s"))
 
 
+@pytest.mark.parametrize("seed", [212, 215])
+def test_a_fast_robots_slipping_is_not_taken_for_lag_or_for_its_limit(seed):
+    robot = HiddenRobot(replace(random_setup(seed), encoders=(1, 1)), seed)
+    measured = robot.measured()
+    assert measured.figures | measured.uncontrolled == pytest.approx(robot.setup.figures, rel=0.05)
+
+
+def test_trims_that_give_full_power_early_do_not_raise_the_full_speed():
+    robot = HiddenRobot(Setup(Body(top_speed_mm_s=1000), 1000))
+    for name, *_, words, at in robot.wheels.parameters():
+        if name.endswith("_trim"):
+            words[at] = 1400
+    assert_right(robot, ["full_speed_mm_s"])
+
+
 def test_with_encoders_the_figures_are_those_under_speed_control():
     body = Body(motor_lag_ms=100, dead_band_mm_s=150, top_speed_mm_s=900, track_mm=55)
     robot = HiddenRobot(Setup(body, 1000, encoders=(1, 1)))
@@ -51,10 +66,13 @@ def test_with_encoders_the_figures_are_those_under_speed_control():
     assert 50 < figures["motor_lag_ms"] < 100
 
 
-def test_a_full_speed_that_encoders_hide_is_not_guessed():
-    measured = HiddenRobot(Setup(Body(top_speed_mm_s=3000), 3000, encoders=(1, 1))).measured()
-    assert "full_speed_mm_s" not in measured.figures
-    assert "full_speed_mm_s is unchanged" in measured.notes[0]
+@pytest.mark.parametrize(
+    "name",
+    ["too fast for the field", "far faster than its file says", "far slower", "a wide dead band"],
+)
+def test_with_encoders_the_full_speed_is_found_too(name):
+    setup = AWKWARD.get(name, Setup(Body(top_speed_mm_s=3000), 3000))
+    assert_right(HiddenRobot(replace(setup, encoders=(1, 1))), ("full_speed_mm_s", "track_mm"))
 
 
 @pytest.mark.parametrize(

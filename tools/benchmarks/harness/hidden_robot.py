@@ -84,7 +84,7 @@ def random_setup(seed: int) -> Setup:
 class HiddenRobot:
     """It stands in for RemoteWheels and its clock, and `frames` for live vision."""
 
-    answering = True
+    answering = controlled = True
 
     def __init__(self, setup: Setup, seed: int = 0) -> None:
         self.setup, self.league, self.clock = setup, LEAGUES[setup.league], self
@@ -117,6 +117,7 @@ class HiddenRobot:
     def drive(self, left_mm_s: int, right_mm_s: int) -> bool:
         if self._random.random() >= self.setup.loss:
             self.wheels.drive(left_mm_s, right_mm_s)
+            self.wheels.control(self.controlled)
             if self.setup.encoders:
                 self.counts = Counts(self.now_s + LEAD_S, *self.wheels.counts())
             self.commanded_s = self.now_s if left_mm_s or right_mm_s else self.commanded_s

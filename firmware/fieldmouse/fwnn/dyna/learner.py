@@ -5,7 +5,7 @@ from typing import Any
 
 from ... import ONE
 from ...fixed import whole_number
-from ...learner import REFUSED, Learner
+from ...learner import REFUSED, Learner, refuse
 from ...native import words
 from . import shape, steps
 from .structs import MAX_READING, MAX_VOTES, Episode, Input, Model
@@ -100,7 +100,7 @@ class FuzzyDyna(Learner):
         """
         action = steps.step_in(self.model, self.episode, state, reward)
         if action == REFUSED:
-            self._refuse(state)
+            refuse(state, self.inputs)
         return action
 
     def override(self, action: int) -> None:
@@ -133,7 +133,7 @@ class FuzzyDyna(Learner):
         """Return the best action known for `state`, without exploring or learning."""
         action = steps.best_in(self.model, self.episode, state)
         if action == REFUSED:
-            self._refuse(state)
+            refuse(state, self.inputs)
         return action
 
     def values(self, state: Sequence[int] | Any, out: Any) -> None:
@@ -143,7 +143,7 @@ class FuzzyDyna(Learner):
         `best`, this learns nothing and allocates nothing, and can be called at any time.
         """
         if steps.best_in(self.model, self.episode, state) == REFUSED:
-            self._refuse(state)
+            refuse(state, self.inputs)
         for action in range(self.actions):
             out[action] = steps.value_of(self.model, self.episode, action)
 
@@ -164,9 +164,6 @@ class FuzzyDyna(Learner):
 
     def _each(self, field: int) -> list[int]:
         return [int(self.model[_place(number) + field]) for number in range(self.inputs)]
-
-    def _refuse(self, state: Sequence[int]) -> None:
-        raise ValueError(f"expected {self.inputs} numbers, not {len(state)}")
 
     @staticmethod
     def _sizes(header: Any) -> tuple[int, int]:
