@@ -116,9 +116,9 @@ def fit(trials: Sequence[Trial], most_command_m_s: float, delay_s: float | None)
     if delay_s is not None:
         lowest, highest = lowest._replace(delay=delay_s), highest._replace(delay=delay_s + 1e-4)
 
-    def solved(some: Sequence[Trial], start: Model) -> OptimizeResult:
+    def solved(some: Sequence[Trial], start: Model, loss: str = "soft_l1") -> OptimizeResult:
         errors_m = _Samples(some, most_command_m_s, half_track_m).errors_m
-        robust = {"loss": "soft_l1", "f_scale": OUTLIER_M}
+        robust = {"loss": loss, "f_scale": OUTLIER_M}
         within = np.clip(start, lowest, highest)
         return least_squares(errors_m, within, bounds=(lowest, highest), x_scale=first, **robust)
 
@@ -132,7 +132,8 @@ def fit(trials: Sequence[Trial], most_command_m_s: float, delay_s: float | None)
     # A grip or a top speed that no trial reaches has no effect, so a fit never comes back from one.
     gripping = first._replace(gain=rough.gain, dead_band=rough.dead_band, delay=rough.delay)
     starts = rough, gripping, gripping._replace(top_speed=HIGHEST.top_speed / 2)
-    found = min((solved(trials, start) for start in starts), key=cost)
+    best = Model(*min((solved(trials, start) for start in starts), key=cost).x)
+    found = solved(trials, best, "arctan")  # from so near, outliers can count for nothing at all
     residual_m = float(np.sqrt(np.mean(found.fun**2)))
     errors = residual_m * np.linalg.norm(np.linalg.pinv(found.jac * first), axis=1) * first
     return Fit(Model(*found.x.tolist()), Model(*errors.tolist()), residual_m, most_command_m_s)
