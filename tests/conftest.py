@@ -1,4 +1,5 @@
 import contextlib
+import gc
 import io
 import signal
 import subprocess
@@ -7,6 +8,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from benchmarks.harness.whole_build import build_firmware
+from fieldmouse_host.cli import YOUNG_OBJECTS
 from fieldmouse_host.compiler.build import ARMV7M, Target
 from fieldmouse_host.emulator.qemu import HEAP_KB, micropython_command
 from fieldmouse_sim.soccer.training.q_learning import Plan, train, untrained
@@ -21,6 +23,7 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+gc.set_threshold(YOUNG_OBJECTS)
 # A shell's background job ignores Ctrl-C, and so would every command that a test interrupts.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 

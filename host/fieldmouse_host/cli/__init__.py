@@ -1,6 +1,8 @@
 """The `fieldmouse` command. Each of its commands has a file, which parses, calls the library and
 prints. It imports the library only when it runs, so that `--help` and `stop` start quickly."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -23,6 +25,8 @@ COMMANDS = (
     *("drive", "goto", "identify"),
     *("calibrate", "vision", "patches", "replay", "reproduce"),
 )
+
+YOUNG_OBJECTS = 50_000  # between collections of garbage
 
 app = typer.Typer(
     cls=Commands,
@@ -51,6 +55,9 @@ def _about(version: Annotated[bool, typer.Option("--version", help="Print it.")]
 def main() -> None:
     # Our matrices are small, and on a busy machine BLAS's threads wait for each other for minutes.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Importing and compiling make a great many objects that last, so collecting them finds little.
+    gc.set_threshold(YOUNG_OBJECTS)
+    atexit.register(gc.freeze)
     end_tidily()
     if isinstance(sys.stdout, io.TextIOWrapper):  # on Windows a pipe's encoding lacks most letters
         sys.stdout.reconfigure(errors="backslashreplace")
