@@ -30,7 +30,7 @@ class Cells(Struct):
 
 @kernel
 def bump(numbers: Words, by: int) -> int:
-    numbers[0] = (numbers[0] + by) & 0xFFFF
+    numbers[0] = wrapped(numbers[0] + by) & 0xFFFF
     return numbers[0]
 
 
@@ -53,6 +53,15 @@ def first_over(packet: Bytes, least: int) -> int:
             return at
     return -1
 '''
+RUN = """
+from array import array
+from binascii import crc32
+from fieldmouse.sample import {names}
+for cells, packet, a, b in {cases}:
+    for kernel in ({names},):
+        words, data = array("i", cells), bytearray(packet)
+        print(kernel(words, data, a, b), crc32(data, crc32(words)))
+"""
 CELL_WORDS, PACKET_BYTES = 85, 12
 EDGES = [0, 1, -1, 2, -2, 7, -7, 31, 255, 4096, -4097, 2**15, 2**29, 2**30 - 1, -(2**30), 1 - 2**30]
 COMPARISONS = ["<", "<=", ">", ">=", "==", "!="]

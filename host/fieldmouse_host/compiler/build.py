@@ -66,7 +66,7 @@ def _build(
                 _module_name(path), functions, entries, target.architecture, target.processor
             )
         elif entries:
-            texts[path] = viper_text(functions, entries)
+            texts[path] = viper_text(functions, entries, target.compact)
     for path, text in texts.items():
         if target.architecture:
             files[path.with_suffix(".mpy")] = mpy.from_text(

@@ -7,6 +7,7 @@ since calls and stores are statements. In a sum with an address, the address is 
 import operator
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 
@@ -70,6 +71,14 @@ _FOLDS: dict[str, Callable[[int, int], Any]] = {
 }
 
 
+def wrapped(number: int) -> int:
+    return (number + (1 << 31)) % (1 << 32) - (1 << 31)
+
+
+def folded(name: str, numbers: Iterable[int]) -> int:
+    return wrapped(reduce(_FOLDS[name], numbers))
+
+
 def op(name: str, *args: Expr) -> Expr:
     """An operation, simplified. Constant terms move outwards, where they cost a load nothing."""
     match (name, *args):
@@ -78,7 +87,7 @@ def op(name: str, *args: Expr) -> Expr:
         case ("<<" | ">>", _, int(count)) if not 0 <= count < 32:
             pass
         case (_, int(a), int(b)) if name in _FOLDS:
-            return (_FOLDS[name](a, b) + (1 << 31)) % (1 << 32) - (1 << 31)
+            return folded(name, (a, b))
         case ("?", int(condition), a, b):
             return a if condition else b
         case ("and" | "or", int(a), b):
@@ -163,6 +172,28 @@ def assigned(block: Block) -> set[str]:
 
 def contains(block: Block, *kinds: str, into_loops: bool = True) -> bool:
     return any(statement.kind in kinds for statement in walk(block, into_loops))
+
+
+def leaves(block: Block) -> bool:
+    """Whether every path through it ends with a jump."""
+    if block and block[-1].kind == "if":
+        return all(map(leaves, block[-1].blocks))
+    return bool(block) and block[-1].kind in JUMPS
+
+
+def live_before(block: Block, live: set[str], jumps: Mapping[str, set[str]]) -> set[str]:
+    """What may be read before it is assigned. `live` is that after the block, and `jumps` after a
+    break or a continue. The block has no `for`."""
+    for kind, targets, own, blocks, _ in reversed(block):
+        if kind == "while":
+            again = live_before(blocks[0], set(), {"break": live})
+            live = again if own == (1,) else again | live
+        elif kind == "if":
+            live = live_before(blocks[0], live, jumps) | live_before(blocks[1], live, jumps)
+        else:
+            live = jumps.get(kind, set()) if kind in JUMPS else live - {*targets}
+        live = live | {*variables(own)}
+    return live
 
 
 def substitute(expression: Expr, values: Mapping[Any, Expr]) -> Expr:

@@ -90,13 +90,19 @@ def as_while(loop: Statement, numbers: Iterator[int]) -> Block:
     rounds, body = loop.operands[0], loop.blocks[0]
     read = ir.variables(ir.operands(body))
     used = [one for one in _inductions(loop) if one[0] in read]
-    used = used or [(f"$left{next(numbers)}", rounds, -1)]
+    end = f"$end{next(numbers)}"
+    if not used:
+        steps = [assign(end, op("-", end, 1))]
+        return [assign(end, rounds), Statement("while", (), (op(">", end, 0),), ([*steps, *body],))]
     steps = [assign(name, op("+", name, step)) for name, _, step in used]
-    (counter, _, step), end = used[-1], f"$end{next(numbers)}"
+    first = [assign(end, rounds), *(assign(name, start) for name, start, _ in used)]
     body = [*_before_each_continue(body, steps), *steps]
+    counter, start, step = used[-1]
+    if isinstance(start, int) and step == 1:  # it is no address, so it can be compared
+        repeat = Statement("while", (), (op("<", counter, end),), (body,))
+        return [*first, assign(end, op("+", end, start)), repeat]
     repeat = Statement("while", (), (op("!=", counter, end),), (body,))
     return [
-        assign(end, rounds),
-        *(assign(name, start) for name, start, _ in used),
+        *first,
         branch(op(">", end, 0), [assign(end, op("+", counter, op("*", end, step))), repeat]),
     ]

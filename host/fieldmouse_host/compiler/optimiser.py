@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection
 from itertools import count
 
-from . import ir, loops
+from . import branches, ir, loops
 from .ir import Block, Expr, Function, Statement, assign
 
 SMALL = 30  # the size of a function that is hardly longer than a call
@@ -14,13 +14,30 @@ MOST_LOCALS = 180  # viper's Thumb code can reach about 250
 FRAME, CALL, ARGUMENT = 20, 10, 4
 
 
+def _returning_last(block: Block) -> Block | None:
+    """With whatever follows an arm that returns moved into the other arm, if that is enough."""
+    for at, statement in enumerate(block):
+        if statement.kind == "if" and ir.contains([statement], "return"):
+            rest = block[at + 1 :]
+            if rest and not any(map(ir.leaves, statement.blocks)):
+                return None
+            then, otherwise = (
+                _returning_last(arm if ir.leaves(arm) else arm + rest) for arm in statement.blocks
+            )
+            if then is None or otherwise is None:
+                return None
+            return [*block[:at], statement._replace(blocks=(then, otherwise))]
+    return block
+
+
 def _inlined_body(call: Statement, callee: Function) -> Block:
     """The callee's locals take its name, so all its copies share them."""
     own = {*callee.parameters, *ir.assigned(callee.body)}
     names = {name: name if ":" in name else f"{call.callee}:{name}" for name in own}
     body = ir.renamed(callee.body, names)
-    # A return from the middle becomes a break, out of a loop that runs once.
-    early = ir.contains([one for one in body if one.kind != "return"], "return")
+    # Where it must, a return from the middle becomes a break, out of a loop that runs once.
+    early = (nested := _returning_last(body)) is None
+    body = body if nested is None else nested
 
     def leave(statement: Statement) -> Block:
         if statement.kind != "return":
@@ -155,7 +172,8 @@ def pruned(body: Block) -> Block:
 
 def _tidy(body: Block, for_llvm: bool) -> Block:
     """Viper's code is three times as long, so it is unrolled only where that pays most."""
-    return pruned(_propagate(body, {}, unroll=for_llvm))
+    body = pruned(_propagate(body, {}, unroll=for_llvm))
+    return body if for_llvm else pruned(branches.threaded(body))
 
 
 def _without_for(block: Block, for_llvm: bool) -> Block:

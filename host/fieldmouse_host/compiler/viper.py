@@ -4,15 +4,22 @@ Every variable is an `int`, addresses too. Viper boxes what one function passes 
 address may be too large for a small integer, so it travels as a quarter of itself.
 """
 
+import re
 import textwrap
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
+from itertools import count
 
-from . import ir, registers
-from .ir import Block, Expr, Function, Op, Statement, assign, branch, op
+from ..common.errors import UserError
+from . import expressions, ir, registers
+from .branches import without_choices
+from .expressions import REGISTERS, value
+from .ir import Block, Expr, Function, Op, Statement, assign, op
+from .optimiser import pruned
 
 # What an entry is declared to take. Between objects, viper compares integers of any size.
 ANNOTATIONS = {"int": "int", "bool": "int", "words": "ptr32", "bytes": "ptr32"}
 ANY_INT = "int({0}) if LOW <= {0} <= HIGH else (int({0}) & 0) + (2 if {0} > HIGH else -2) << 29"
+MOST_VARIABLES = 210  # an Xtensa reaches 255 words of a frame, and mpy-cross does not check that
 HEADER = "LOW, HIGH, BITS = -0x3FFFFFFF, 0x3FFFFFFF, 30"
 COPY_INTEGERS = f"""\
 bits = BITS
@@ -23,107 +30,79 @@ for number in {{2}}:
  count += 1"""
 
 
-def _packed(value: Expr, kind: ir.Kind) -> list[Expr]:
-    low_bits = [op("&", value, 3)] if kind == "bytes" else []
-    return [op(">>", value, 2), *low_bits] if kind in ("words", "bytes") else [value]
+def _quarter(address: Expr, quarters: dict[Expr, str]) -> Expr:
+    match address:
+        case Op("+", (base, int(offset))) if base in quarters:
+            return op("+", quarters[base], offset >> 2)
+    return quarters.get(address, op(">>", address, 2))
 
 
-def _unpacked(given: Iterator[Expr], kind: ir.Kind) -> Expr:
-    value = op("<<", next(given), 2) if kind in ("words", "bytes") else next(given)
-    return op("|", value, next(given)) if kind == "bytes" else value
-
-
-def _without_choice(statement: Statement) -> Block:
-    """Viper passes the value of `a if c else b` through its stack, which an `if` avoids."""
-    match statement:
-        case Statement("set", (target,), (Op("?", (condition, yes, no)),)):
-            then, otherwise = (
-                [] if value == target else _without_choice(assign(target, value))
-                for value in (yes, no)
+def _arrival(function: Function, entry: bool) -> tuple[dict[str, str], Block, dict[Expr, str]]:
+    """The variables that it declares with their types, what makes its parameters of them, and
+    the variable that has a quarter of each address that never changes."""
+    declared, first, quarters = dict[str, str](), Block(), dict[Expr, str]()
+    for name, kind in function.parameters.items():
+        quarter, low_bits = f"$quarter {name}", f"$low bits {name}"
+        if entry:
+            declared[f"$any {name}" if kind == "any int" else name] = ANNOTATIONS.get(
+                kind, "object"
             )
-            if not then:
-                return [branch(op("==", condition, 0), otherwise)]
-            if not isinstance(no, Op) and target not in ir.variables([condition, yes]):
-                return [*otherwise, branch(condition, then)]
-            return [branch(condition, then, otherwise)]
-    return [statement]
+            first += [Statement("call", (name,), (f"$any {name}",), callee="int")] * (
+                kind == "any int"
+            )
+        elif kind in ("words", "bytes"):
+            declared |= dict.fromkeys([quarter, *[low_bits] * (kind == "bytes")], "int")
+            first.append(
+                assign(name, op("+", op("<<", quarter, 2), low_bits if kind == "bytes" else 0))
+            )
+            quarters |= {name: quarter} if kind == "words" else {}
+        else:
+            declared[name] = "int"
+    changed = ir.assigned(function.body)
+    return declared, first, {name: one for name, one in quarters.items() if name not in changed}
 
 
 class _Writer:
-    def __init__(self, functions: dict[str, Function], symbols: Mapping[str, str]) -> None:
-        self.functions, self.symbols = functions, symbols
-        self.names: dict[str, str] = {}
-        self.declared: dict[str, str] = {}
+    def __init__(
+        self, functions: dict[str, Function], symbols: Mapping[str, str], compact: bool
+    ) -> None:
+        self.functions, self.symbols, self.compact = functions, symbols, compact
+        self.pointers: set[str] = set()  # the variables that are declared as such
         self.lines: list[str] = []
 
-    def name(self, variable: str) -> str:
-        return self.names.setdefault(variable, f"v{len(self.names)}")
+    def packed(self, statement: Statement, result: ir.Kind, quarters: dict[Expr, str]) -> Block:
+        """With addresses as they travel."""
+        if statement.kind == "return" and result == "words":
+            return [statement._replace(operands=(_quarter(statement.operands[0], quarters),))]
+        if not (callee := self.functions.get(statement.callee)):
+            return [statement]
+        arguments = []
+        for operand, kind in zip(statement.operands, callee.parameters.values(), strict=True):
+            if kind == "bytes":
+                arguments += op(">>", operand, 2), op("&", operand, 3)
+            else:
+                arguments.append(_quarter(operand, quarters) if kind == "words" else operand)
+        addresses = statement.targets if callee.result == "words" else ()
+        after = [assign(name, op("<<", name, 2)) for name in addresses]
+        return [statement._replace(operands=tuple(arguments)), *after]
 
-    def text(self, expression: Expr) -> str:
-        match expression:
-            case int():  # a larger literal would be an object
-                small = -(1 << 30) < expression < 1 << 30
-                return (
-                    f"({expression})"
-                    if small
-                    else f"(int({expression >> 16}) << 16 | {expression & 0xFFFF})"
-                )
-            case str():
-                pointer = self.declared.get(expression) == "ptr32"
-                return f"int({self.name(expression)})" if pointer else self.name(expression)
-            case Op("load8" | "load32" as name, (address,)):
-                return self.memory(int(name[4:]), address)
-            case Op("?", (condition, yes, no)):
-                return f"({self.text(yes)} if {self.test(condition)} else {self.text(no)})"
-            case Op("+", (left, int(right))) if -(1 << 30) < right < 0:
-                return self.text(Op("-", (left, -right)))  # a negative literal takes more code
-            case Op("<<", (left, int(count))) if 0 <= count < 8:
-                return self.text(Op("*", (left, 1 << count)))  # which is shorter on an Xtensa
-            case Op("+" | "*" | "&" | "|" | "^" as name, (str() as left, Op() as right)):
-                return self.text(Op(name, (right, left)))  # or else the variable would be spilled
-            case Op(name, (left, right)) if name not in (*ir.OPPOSITES, "and", "or"):
-                return f"({self.text(left)} {name} {self.text(right)})"
-        return f"(1 if {self.test(expression)} else 0)"
-
-    def memory(self, width: int, address: Expr) -> str:
-        match address:
-            case Op("+", (base, int(offset))) if offset > 0 and not offset % (width // 8):
-                return f"ptr{width}({self.text(base)})[{offset * 8 // width}]"
-        return f"ptr{width}({self.text(address)})[0]"
-
-    def test(self, condition: Expr) -> str:
-        """Viper makes a comparison twice as dear as a test of bits."""
-        match condition:
-            case Op("and", (Op("<=", (int(low), a)), Op("<", (b, int(high))))) if (
-                a == b and low < high and (high - low).bit_count() == 1
-            ):
-                return f"not {self.text(op('>>', op('-', a, low), (high - low).bit_length() - 1))}"
-            case Op("and" | "or" as name, (left, right)):
-                return f"({self.test(left)} {name} {self.test(right)})"
-            case Op("==" | "!=" as name, (left, right)):
-                if isinstance(right, int) and right < 0:
-                    left, right = op("-", left, right), 0
-                return f"({'not ' * (name == '==')}{self.test(op('^', left, right))})"
-            case Op("<" | ">=" as name, (left, 0)):
-                return f"({'not ' * (name == '>=')}{self.text(op('>>', left, 31))})"
-            case Op(name, (left, right)) if name in ir.OPPOSITES:
-                return f"({self.text(left)} {name} {self.text(right)})"
-        return self.text(condition)
+    def typed(self, text: str) -> str:
+        return re.sub(
+            r"\bv\d+", lambda it: f"int({it[0]})" if it[0] in self.pointers else it[0], text
+        )
 
     def set(self, variable: str, text: str) -> str:
-        pointer = self.declared.get(variable) == "ptr32"
-        return f"{self.name(variable)} = {f'ptr32({text})' if pointer else text}"
+        return f"{variable} = {f'ptr32({text})' if variable in self.pointers else text}"
 
     def call(self, call: Statement) -> str:
+        arguments = [self.typed(value(operand).text) for operand in call.operands]
         if call.callee == ir.COPY_INTEGERS:
-            loop = COPY_INTEGERS.format(*map(self.text, call.operands))
+            loop = COPY_INTEGERS.format(*arguments)
             return "\n".join([loop, *(self.set(target, "count") for target in call.targets)])
-        callee = self.functions[call.callee]
-        pairs = zip(call.operands, callee.parameters.values(), strict=True)
-        arguments = ", ".join(self.text(part) for pair in pairs for part in _packed(*pair))
-        text = f"{self.symbols[call.callee]}({arguments})"
-        shift = " << 2" if callee.result == "words" else ""
-        return self.set(call.targets[0], f"int({text}){shift}") if call.targets else text
+        if call.callee == "int":
+            return self.set(call.targets[0], ANY_INT.format(*arguments))
+        text = f"{self.symbols[call.callee]}({', '.join(arguments)})"
+        return self.set(call.targets[0], f"int({text})") if call.targets else text
 
     def block(self, block: Block, indent: str, result: str) -> None:
         """`result` has a place for the value that is returned."""
@@ -132,59 +111,57 @@ class _Writer:
             kind, targets, operands, blocks, _ = statement
             match kind:
                 case "set":
-                    line = self.set(targets[0], self.text(operands[0]))
+                    line = self.set(targets[0], self.typed(value(operands[0]).text))
                 case "store8" | "store32":
-                    line = f"{self.memory(int(kind[5:]), operands[0])} = {self.text(operands[1])}"
+                    line = self.typed(expressions.store(int(kind[5:]), *operands).text)
                 case "call":
                     line = self.call(statement)
                 case "if" | "while":
-                    line = f"{kind} {self.test(operands[0])}:"
+                    line = self.typed(f"{kind} {expressions.branch(operands[0]).text}:")
                 case _:
-                    line = " ".join((kind, *(result.format(self.text(one)) for one in operands)))
+                    line = self.typed(
+                        " ".join((kind, *(result.format(value(one).text) for one in operands)))
+                    )
             self.lines.append(textwrap.indent(line, indent))
             for second, inner in enumerate(blocks):
                 if inner or not second:
                     self.lines += [f"{indent}else:"] * second
                     self.block(inner, indent + " ", result)
 
-    def function(self, symbol: str, function: Function, entry: bool) -> None:
-        kinds = [*function.parameters.values()]
-        if entry:
-            types = [ANNOTATIONS.get(kind, "object") for kind in kinds]
-        else:
-            types = ["int"] * (len(kinds) + kinds.count("bytes"))
-        self.names, self.declared = {}, {f"${at}p": kind for at, kind in enumerate(types)}
-        declarations = ", ".join(
-            f"{self.name(name)}: {kind}" for name, kind in self.declared.items()
-        )
-        annotation = {"none": "", "bool": " -> bool" if entry else " -> int"}.get(
-            function.result, " -> int"
-        )
-        self.lines += ["@micropython.viper", f"def {symbol}({declarations}){annotation}:"]
+    def allocated(self, body: Block, slots: dict[str, str], declared: dict[str, str]) -> Block:
+        """The first parameters arrive in the registers. Their homes are other variables, unless
+        they are objects, which stay where they are."""
+        objects = {slots[name] for name, kind in declared.items() if kind == "object"}
+        names = {
+            name: slot for name, slot in slots.items() if slot in objects or slot not in REGISTERS
+        }
+        unused = (f"v{number}" for number in count(max(len(slots), len(REGISTERS))))
+        for name in (*declared, *sorted({*ir.assigned(body), *ir.variables(ir.operands(body))})):
+            names[name] = names.get(name) or next(unused)
+        arriving = {slot: names[name] for name, slot in slots.items()}
+        usable = {one: arriving.get(one, "") for one in REGISTERS if one not in objects}
+        weights = registers.FOR_SIZE if self.compact else registers.FOR_SPEED
+        return registers.allocated(ir.renamed(body, names), usable, objects, weights)
 
-        # With too few parameters, the first locals to be assigned have the other registers.
-        spare = [f"$r{number}" for number in range(len(types), registers.COUNT)]
-        self.lines += [" " + self.set(name, "0") for name in spare]
-        given, arguments = iter(self.declared), dict[str, Expr]()
-        for name, kind in function.parameters.items():
-            if kind == "any int" and entry:
-                self.lines += [" " + self.set(f"${name}", ANY_INT.format(self.name(next(given))))]
-                arguments[name] = f"${name}"
-            elif kind == "any ints":
-                self.names[name] = self.name(next(given))
-            else:
-                arguments[name] = next(given) if entry else _unpacked(given, kind)
-        usable = [name for name in self.declared if self.declared[name] != "object"]
-        held = [
-            name for name in [*self.declared, *spare][: registers.COUNT] if name in usable + spare
-        ]
-        body = registers.allocated(arguments, function.body, held)
-        body = ir.transform(body, _without_choice)
-        # Viper learns a local's type from an assignment, which must come before any use.
-        unset = _read_before_set(body, set(self.names))
-        result = {"words": "{} >> 2", "bool": "bool({})" if entry else "{}"}.get(
-            function.result, "{}"
-        )
+    def function(self, name: str, symbol: str, function: Function, entry: bool) -> None:
+        declared, first, quarters = _arrival(function, entry)
+        body = ir.transform(function.body, lambda one: self.packed(one, function.result, quarters))
+        body = pruned(without_choices(pruned([*first, *body])))
+
+        slots = {variable: f"v{number}" for number, variable in enumerate(declared)}
+        body = self.allocated(body, slots, declared)
+
+        self.pointers = {slots[name] for name, kind in declared.items() if kind == "ptr32"}
+        parameters = ", ".join(f"{slots[name]}: {kind}" for name, kind in declared.items())
+        truth = entry and function.result == "bool"  # a call of bool() would look up a global
+        annotation = " -> bool" if truth else "" if function.result == "none" else " -> int"
+        self.lines += ["@micropython.viper", f"def {symbol}({parameters}){annotation}:"]
+        # Viper learns a local's type from an assignment, which must come before any use. With too
+        # few parameters, the first locals to be assigned have the other registers.
+        unset = [*REGISTERS[len(slots) :], *_read_before_set(body, {*REGISTERS, *slots.values()})]
+        if len({*slots.values(), *unset, *ir.assigned(body)}) > MOST_VARIABLES:
+            raise UserError(f"The kernel {name} has too many variables for viper. Split it in two.")
+        result = "int({}) != 0" if truth else "{}"
         self.block([*(assign(name, 0) for name in unset), *body], " ", result)
 
 
@@ -198,19 +175,19 @@ def _read_before_set(block: Block, known: set[str]) -> list[str]:
     return found
 
 
-def viper_text(functions: dict[str, Function], entries: Mapping[str, str]) -> str:
+def viper_text(functions: dict[str, Function], entries: Mapping[str, str], compact: bool) -> str:
     """`entries` gives the name in the module of each function that ordinary code calls."""
     called = {one.callee for function in functions.values() for one in ir.walk(function.body)}
     symbols = {name: f"_{number}" for number, name in enumerate(functions) if name in called}
-    writer = _Writer(functions, symbols)
+    writer = _Writer(functions, symbols, compact)
     for name, function in functions.items():
         if name in symbols:
-            writer.function(symbols[name], function, entry=False)
+            writer.function(name, symbols[name], function, entry=False)
             targets = ("$result",) if function.result != "none" else ()
             call = Statement("call", targets, tuple(function.parameters), callee=name)
             function = Function(
                 function.parameters, function.result, [call, Statement("return", (), targets)]
             )
         if name in entries:
-            writer.function(entries[name], function, entry=True)
+            writer.function(name, entries[name], function, entry=True)
     return "\n".join((HEADER, *writer.lines, ""))

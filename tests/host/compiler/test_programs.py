@@ -9,15 +9,6 @@ from support.backends import as_checked_python, on_boards, under_numba
 
 # For a longer search, set FIELDMOUSE_PROGRAMS to a greater number.
 SEEDS = range(int(os.environ.get("FIELDMOUSE_PROGRAMS", 3)))
-RUN = """
-from array import array
-from binascii import crc32
-from fieldmouse.sample import {names}
-for cells, packet, a, b in {cases}:
-    for kernel in ({names},):
-        words, data = array("i", cells), bytearray(packet)
-        print(kernel(words, data, a, b), crc32(data, crc32(words)))
-"""
 IMPORTS = '''"""A sample."""
 from .layout import AnyInt, AnyInts, Struct, Words, array, word
 from .native import copy_integers, kernel
@@ -26,7 +17,7 @@ from .native import copy_integers, kernel
 
 def generated(seed, kernels):
     source, names = programs.program(seed, kernels)
-    script = RUN.format(names=", ".join(names), cases=programs.cases(seed, 8))
+    script = programs.RUN.format(names=", ".join(names), cases=programs.cases(seed, 8))
     return source, script, as_checked_python(source, script)
 
 

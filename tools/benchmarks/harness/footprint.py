@@ -73,7 +73,7 @@ def measure(
             subprocess.check_output(micropython_command(Path("lib"), SCRIPT, heap_kb), cwd=folder)
         )
     code = [data for name, data in files.items() if name.endswith(".mpy")]
-    native = sum(function.native_bytes for data in code for function in functions(data))
+    native = sum(len(function.native_code) for data in code for function in functions(data))
     return Footprint(heap, native, ram_needed(files, len(files[first_slot(task)])))
 
 

@@ -11,7 +11,7 @@ TUPLE = 10
 @dataclass(frozen=True)
 class Function:
     name: str  # or the number of a name that MicroPython has built in
-    native_bytes: int = 0
+    native_code: bytes = b""
     frame_words: int = 0  # of bytecode; over eleven come from the heap at every call
 
 
@@ -57,17 +57,25 @@ def _functions(file: io.BytesIO, names: list[str]) -> Iterator[Function]:
         yield _bytecode(io.BytesIO(code), names)
     else:
         _number(file)  # where its prelude starts, or its flags
-        yield Function("", native_bytes=len(code))
+        yield Function("", native_code=code)
     for _ in range(_number(file) if header & 4 else 0):
         yield from _functions(file, names)
 
 
-def functions(mpy: bytes) -> list[Function]:
-    file = io.BytesIO(mpy[4:])
+def _tables(file: io.BytesIO) -> list[str]:
     name_count, constant_count = _number(file), _number(file)
-    names = [_name(file) for _ in range(name_count)]
+    found = [_name(file) for _ in range(name_count)]
     for _ in range(constant_count):
         _skip_constant(file)
-    found = list(_functions(file, names))
+    return found
+
+
+def names(mpy: bytes) -> list[str]:
+    return _tables(io.BytesIO(mpy[4:]))
+
+
+def functions(mpy: bytes) -> list[Function]:
+    file = io.BytesIO(mpy[4:])
+    found = list(_functions(file, _tables(file)))
     assert not file.read()
     return found
