@@ -15,7 +15,22 @@ def snapshot(frame, **changes):
     """Blue scores at 6 s, and yellow at 8 s. Yellow's robot 1 is never seen."""
     robots = (
         Robot("blue", 0, -0.7, 0.0, 1.5, "keep goal", battery_mv=8100, link=1.0),
-        Robot("blue", 1, -0.3, 0.2, 0.0, "pass", VALUES, RULES, -120, 300, 7420, 0.8),
+        Robot(
+            "blue",
+            1,
+            -0.3,
+            0.2,
+            0.0,
+            "pass",
+            VALUES,
+            RULES,
+            -120,
+            300,
+            7420,
+            0.8,
+            None,
+            (0.4, 0.002),
+        ),
         Robot("yellow", 0, 0.7, 0.0, -1.5),
         Robot("yellow", 1),
     )

@@ -36,7 +36,12 @@ def set_gauge(turn: Turn, gauge: int, reading: int) -> None:
 
 @kernel
 def gauge_battery(turn: Turn, safety: Safety) -> None:
-    set_gauge(turn, BATTERY_GAUGE, safety.battery_mv >> 2)
+    """In units of 4 mV. A battery that is within a sixteenth of flat gives -1 minus that, with the
+    lowest bit saying whether it is flat."""
+    reading = min(safety.battery_mv >> 2, (1 << 14) - 1)
+    if safety.flat or safety.battery_mv < safety.flat_mv + (safety.flat_mv >> 4):
+        reading = -1 - (reading >> 1 << 1 | safety.flat)
+    set_gauge(turn, BATTERY_GAUGE, reading)
 
 
 class LinkedRobot:

@@ -154,7 +154,7 @@ class Trip:
             robot.x, robot.y, robot.heading = (round(one, 3) for one in localiser.place)
             robot.left_m = round(journey.left_m or 0, 3)
         robot.left_mm_s, robot.right_mm_s = health.wheels_mm_s or (None, None)
-        robot.battery_mv = health.battery_mv or None
+        robot.battery_mv, robot.charge = health.battery_mv or None, health.charge
         robot.link = round(min(health.answered / health.offered, 1), 3) if health.offered else None
         if self._vision:
             robot.seen = now_s - localiser.seen_s < UNSEEN_S

@@ -1,12 +1,14 @@
 """What a robot behind a link has said of itself, and how well it answers."""
 
+import math
 from dataclasses import dataclass, field
 
-from ..common.status import Status
+from ..common.status import Charge, Status
 
 CALL_EVERY = 4  # chances that a robot misses, to each HELLO
 MEMORY = 0.02  # of `answered`, for each chance
 SILENT_S = 1.0
+LOW_S = 5.0  # for which a battery counts as low, since it sags and recovers with every move
 
 
 @dataclass
@@ -20,12 +22,14 @@ class Health:
     action: int | None = None
     wheels_mm_s: tuple[int, int] | None = None
     battery_mv: int = 0  # also 0 if it has no means to tell
+    charge: Charge | None = None
     gauges: dict[int, int] = field(default_factory=dict)  # as the task's robot.py gives them
     pose: tuple[float, list[int]] | None = None  # when a navigator's last came, and its fields
     answered: float = 0  # the share of its recent chances
     offered: float = 0  # what that would be if it had answered every one, since both start at 0
     missed: int = CALL_EVERY - 1  # chances in a row
     _asked_at: float | None = None  # the first of those
+    _low_until: float = -math.inf
 
     @property
     def needs_calling(self) -> bool:
@@ -58,9 +62,17 @@ class Health:
         if not armed:
             self.gauges.clear()
         if not gauge:
-            self.battery_mv = 4 * reading
+            self._note_battery(reading, now)
         elif armed:
             self.gauges[gauge - 1] = reading
+
+    def _note_battery(self, reading: int, now: float) -> None:
+        """As `gauge_battery` writes it."""
+        if reading >= 0:
+            self.battery_mv, self.charge = 4 * reading, "low" if now < self._low_until else None
+        else:
+            self.battery_mv, self.charge = 8 * (~reading >> 1), "flat" if ~reading & 1 else "low"
+            self._low_until = now + LOW_S
 
     def forget_play(self) -> None:
         self.armed = self.action = self.wheels_mm_s = None
@@ -69,4 +81,5 @@ class Health:
     def forget_if_silent(self, now: float) -> None:
         if self._asked_at is not None and now - self._asked_at >= SILENT_S:
             self.answering, self.battery_mv, self.answered = False, 0, 0
+            self.charge, self._low_until = None, -math.inf
             self.forget_play()

@@ -33,6 +33,7 @@ function makeCard(first, skills) {
     if (values.length) part("mind").hidden = false;
     const low = Math.min(...values), spread = Math.max(...values) - low || 1;
     rows.forEach((row, i) => {
+      if (values.length) row.hidden = i >= values.length;  // a model may have only the first skills
       row.classList.toggle("chosen", skills[i] === action);
       row.querySelector("i").style.width = i in values ? `${4 + (96 * (values[i] - low)) / spread}%` : 0;
       say(row.lastChild, values[i]?.toFixed(3) ?? "");

@@ -1,4 +1,4 @@
-"""What the operator can ask of a match. `MatchControl` carries these out."""
+"""What the operator can ask of a match. `MatchControl` and `Review` carry these out."""
 
 from typing import Annotated, Literal
 
@@ -30,4 +30,8 @@ class Foul(Command, frozen=True):
             raise ValueError("a free ball is for no team, and any other call is for one")
 
 
-OperatorCommand = Start | Halt | Stop | Score | Foul
+class Finish(Command, frozen=True):
+    """At full time: the score is right, and the command may end."""
+
+
+OperatorCommand = Start | Halt | Stop | Score | Foul | Finish

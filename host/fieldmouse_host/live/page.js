@@ -6,7 +6,7 @@ const MATCH = {
   caveat: ", and the score may not be final",
 
   atTheEnd(waiting) {
-    if (!waiting) return "The result is final, and the command has ended.";
+    if (!waiting) return "The result is final.";
     return `Full time. ${about.refereeing ? "Correct the score if it is wrong, then press" : "Press"} Finish.`;
   },
 

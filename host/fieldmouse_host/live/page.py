@@ -30,6 +30,7 @@ from .commands import Foul, OperatorCommand, Score
 from .views import document_for
 
 FAREWELL_S = 0.6  # a tab in the background asks three times in this
+CLOSED_S = 10  # a page that has asked for nothing in this time is closed, and not being reloaded
 PICTURE_S = 1 / 15  # the camera's picture is made no more often, however many tabs ask
 
 
@@ -58,6 +59,11 @@ class LivePage:
     def show_camera(self, view: Callable[[], bytes]) -> None:
         """`view` gives the JSON of the latest picture. It is called only while a page shows it."""
         self._camera = view
+
+    @property
+    def watched(self) -> bool:
+        """Whether a page is open."""
+        return time.perf_counter() - self._viewed_at < CLOSED_S
 
     def end(self) -> None:
         """No more snapshots will come."""

@@ -40,8 +40,9 @@ function makeTimelinePlot(figure, title, yRange) {
   const draw = makePlot(figure, title), { seconds } = about.plots;
   figure.hidden = true;
   return (points, lines) => {
-    const x = points.map((point) => point.x), series = lines.map(({ of, ...look }) => ({ ...look, x, y: points.map(of) }));
-    figure.hidden &&= !series.some(({ y }) => y.some(Number.isFinite));
+    const x = points.map((point) => point.x);
+    const series = lines.map(({ of, ...look }, colour) => ({ colour, ...look, x, y: points.map(of) })).filter(({ y }) => y.some(Number.isFinite));
+    figure.hidden &&= !series.length;
     draw({ series, yRange, xRange: [-seconds, 0], xTicks: [[-seconds, `−${seconds} s`], [-seconds / 2, `−${seconds / 2} s`], [0, "latest"]] });
   };
 }

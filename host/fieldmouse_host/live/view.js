@@ -4,13 +4,14 @@ function makeView(about) {
   const showMatch = makeMatchView(document.querySelector("header"), about, CLOCK_DECIMALS);
   const L = setup.league.half_length;
   const one = (of) => () => [{ of }];
+  const inPlay = (of) => (snapshot) => (snapshot.phase === "playing" ? of(snapshot) : null);
   const each = (measure) => () => [...cards].map(([name, { number }]) =>
-    ({ name: String(number), colour: number, of: (snapshot) => measure(robotIn(snapshot, name)) }));
+    ({ name: `robot ${number}`, colour: number, of: inPlay((snapshot) => measure(robotIn(snapshot, name))) }));
   // A ball in the goal counts as on the line.
   const advance = (snapshot) => Math.max(-L, Math.min(snapshot.ball.x * ourAttack(snapshot, ourTeam(snapshot)), L));
   const plots = [
     [addPlot("Our advance: the ball past half way, m", [-L, L]), one(advance)],
-    [addPlot("From picture to robots, ms", [0]), one((snapshot) => snapshot.delay_ms)],
+    [addPlot("From picture to robots, ms", [0]), one(inPlay((snapshot) => snapshot.delay_ms))],
     [addPlot("Each robot's link, %", [90, 100]), each((robot) => 100 * robot.link)],
     [addPlot("Each robot's battery, V", []), each((robot) => robot.battery_mv / 1000)],
   ];

@@ -7,7 +7,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from ..common.status import Status
+from ..common.status import Charge, Status
 
 # Those from "arrived" on are final.
 Progress = Literal[
@@ -59,6 +59,7 @@ class Navigator(Struct, omit_defaults=True):
     seen: bool | None = None  # whether vision, if there is any, has lately corrected its pose
     true_x: float | None = None  # of a simulated robot
     true_y: float | None = None
+    charge: Charge | None = None  # unless its battery is sound, or unknown
 
 
 class TripSnapshot(Struct, omit_defaults=True):

@@ -59,18 +59,29 @@ class MatchControl:
         if self.referee.half != half:
             self._half_begun = False
             if self._waits:
-                self._halt, self.held = "Half time.", True
+                self._halt, self.held = "Half time. The teams change ends.", True
         if self._record.phase == scene.PLAYING:
             self._half_begun, self._refusal = True, ""
         if self.held and self._record.phase != scene.FULL_TIME:
             self.source.game.team_views[:, scene.World.phase] = scene.HALTED
-        self.notice = fault or (self._halt and f"{self._halt} Press Start.")
+        self.notice = fault or (self._halt and f"{self._halt} {self._next_restart()}Press Start.")
         self.notice = f"{self._refusal} {self.notice or self.referee.notice}".strip()
         if not self._commands and not self.source.recorded:
             stuck = fault or (self.referee.own and self.notice)
             self._waiting_frames = self._waiting_frames + 1 if stuck else 0
             if self._waiting_frames >= GIVE_UP_FRAMES:
                 raise UserError(f"{self.notice} Gave up after {GIVE_UP_FRAMES // FRAME_HZ} s.")
+
+    def correct(self, score: Score) -> None:
+        team = self.colours.index(score.team)
+        self.corrections[team] += max(score.change, -self.goals[team])
+
+    def _next_restart(self) -> str:
+        if not (self._half_begun and self.referee.awaits_restart):
+            return ""
+        call, team = CALLS[self._record.call], self._record.awarded
+        taker = "" if team == NOBODY else f" for {self.colours[team]}"
+        return f"A {call}{taker} is next. "
 
     def _obey(self, command: OperatorCommand) -> None:
         match command:
@@ -84,13 +95,10 @@ class MatchControl:
             case Stop():
                 self._halt, self.stopped = "Play is stopped.", True
             case Score():
-                team = self.colours.index(command.team)
-                self.corrections[team] += max(command.change, -self.goals[team])
+                self.correct(command)
             case Foul() if not self._half_begun and command.call != CALLS[KICK_OFF]:
                 self._refusal = f"A half begins with a kick-off, not a {command.call}."
             case Foul():
                 team = self.colours.index(command.team) if command.team else NOBODY
                 self.referee.award(CALLS.index(command.call), team)
                 self._refusal = ""
-                if self._halt and not self.stopped and self._half_begun:
-                    self._halt = f"A {command.call} is next."

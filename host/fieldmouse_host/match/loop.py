@@ -5,11 +5,13 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 
+from fieldmouse.fwnn import FuzzyQ
 from fieldmouse.soccer import scene
 from fieldmouse_sim.soccer.match import Match
 from fieldmouse_sim.soccer.world.leagues import FRAME_HZ
 
 from ..link.mixed_team_link import AnyTeamLink
+from ..live.explanation import Explainer
 from ..logs.snapshot import SNAPSHOT_EVERY_FRAMES, Snapshot
 from .control import MatchControl
 from .dispatcher import Dispatcher
@@ -35,14 +37,17 @@ def play(
     each_second: Callable[[], object] = lambda: None,
     control: MatchControl | None = None,
     subscribers: Sequence[Callable[[Snapshot], object]] = (),
+    model: FuzzyQ | None = None,
 ) -> None:
     """Play until full time, or until vision ends. The team link, if any, moves robots of team 0.
 
-    By default the match is in our simulator, under our referee.
+    By default the match is in our simulator, under our referee. `model` is the one that the robots
+    behind the link probably hold.
     """
     control = control or MatchControl(WorldSource(match))
     source = control.source
     dispatcher = Dispatcher(match, source, team_link, real_time)
+    explainers = {n: Explainer(model) for n in team_link.numbers} if team_link and model else {}
     ours = match.game.bodies[: match.league.robots]
     left, right = ours["left"], ours["right"]
     # Publishing every frame would make a match that waits for nothing several times slower.
@@ -55,7 +60,7 @@ def play(
             source.move(dispatcher.stale_frames)
             over = match.game.referee.phase == scene.FULL_TIME
             if subscribers and (over or record.frames % every == 0):
-                record.last = take_snapshot(control, dispatcher, record.frames)
+                record.last = take_snapshot(control, dispatcher, record.frames, explainers)
                 for publish in subscribers:  # the log and the page
                     publish(record.last)
             record.missed_reports = dispatcher.missed_reports

@@ -29,6 +29,11 @@ class Referee:
         self.placing = source.tracked  # our simulator begins with everything in its place
         self._source, self._game = source, source.game
 
+    @property
+    def awaits_restart(self) -> bool:
+        """Whether the latest call has yet to be taken."""
+        return self._game.referee.phase not in (scene.PLAYING, scene.FULL_TIME)
+
     def step(self, held: bool) -> None:
         """Take a frame, in which play may be held up by something else."""
         if not held and not self.placing and simulator.referee_frame(self._game):
@@ -72,10 +77,15 @@ class LeagueReferee(Referee):
         self._link, self._colours, self._ids, self._change_ends = link, colours, ids, change_ends
         self._half_s = 0.0  # how far this half has got, as far as we know
         self._played = False  # since the last restart
+        self._called = False  # whether this half has had one
         self._counts = counts
         self._penalty_distance = float(self._game.rules.penalty_distance)
         self._shot_in = False  # whether the ball has been in the goal, in this kick of a shoot-out
         self._late_frames = 0  # for which the last kick may still be seen to have gone in
+
+    @property
+    def awaits_restart(self) -> bool:
+        return self._called and not self._played and super().awaits_restart
 
     def step(self, held: bool) -> None:
         game, record = self._game, self._game.referee
@@ -111,7 +121,8 @@ class LeagueReferee(Referee):
         if command.half and command.half != self.half:
             if self._change_ends and (command.half - self.half) % 2:
                 record.swapped ^= 1
-            self.half, self._half_s, self._played = command.half, 0.0, False
+            self.half, self._half_s = command.half, 0.0
+            self._played = self._called = False
         # At full time it sets its clock back to 0, and halts.
         rewound = command.seconds < 0.1 and self._half_s > 1
         self._half_s = command.seconds
@@ -151,7 +162,8 @@ class LeagueReferee(Referee):
         if command.quadrant:
             record.call_x, record.call_y = command.quadrant
         # Before a match it runs through every restart, only to check the teams' answers.
-        self.placing, self._played = command.half > 0, False
+        self.placing = self._called = command.half > 0
+        self._played = False
         for side, (colour, ids) in enumerate(zip(self._colours, self._ids, strict=True)):
             if ids:
                 self._link.place(colour, dict(zip(ids, places(game, side), strict=True)))

@@ -32,6 +32,7 @@ from ..report import replay, sections, write_report
 from . import loop
 from .control import MatchControl
 from .deployment import BOARD, SIMULATED, Deployment
+from .review import Review
 from .settings import MatchSettings
 
 
@@ -104,10 +105,10 @@ def play_match(
     live = settings.is_live if outputs.live is None else outputs.live
 
     record, stop_watch = loop.MatchRecord(), StopWatch()
-    with ExitStack() as stack:
+    with ExitStack() as after_play, ExitStack() as stack:
         page = None
         if live:
-            page = stack.enter_context(LivePage(setup, outputs.port, not settings.referee))
+            page = after_play.enter_context(LivePage(setup, outputs.port, not settings.referee))
         team_link = stack.enter_context(deployment.running(nets, LAYOUTS, pitch_words(rules)))
         here = rivals if settings.is_direct or settings.bodies else None
         match = Match(
@@ -122,7 +123,7 @@ def play_match(
         control = MatchControl(source, referee, settings.colours, page and page.commands)
         if not outputs.log and log_path.exists():  # another match took it while this one waited
             log_path = new_log_path(LOG_FOLDER)
-        log = stack.enter_context(MatchLog(log_path, setup))
+        log = (after_play if page else stack).enter_context(MatchLog(log_path, setup))
         print(f"Recording to {log.path}", file=sys.stderr)
         if page:
             print(f"Watch and control the match at {page.url}", file=sys.stderr)
@@ -140,12 +141,13 @@ def play_match(
         subscribers = [log.write]
         if page:
             subscribers.append(page.publish)
-            stack.callback(page.end)  # now, since pulling the models takes a while
-        real_time = deployment.real_time or live
+            review = after_play.enter_context(Review(page, control, record, log.write))
+            stack.callback(review.begin)  # before the models are pulled, which takes a while
+        real_time, model = deployment.real_time or live, None if isinstance(ours, str) else ours
         try:
-            loop.play(match, record, team_link, real_time, each_second, control, subscribers)
+            loop.play(match, record, team_link, real_time, each_second, control, subscribers, model)
         except KeyboardInterrupt:
-            if not settings.is_live:  # a live match may have no other way to end
+            if not settings.ends_by_hand:
                 raise
         each_second()
 

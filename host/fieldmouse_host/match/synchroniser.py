@@ -58,5 +58,7 @@ class Synchroniser:
             if self._silent_frames[number] >= patience_frames:
                 reports[number] = STANDING  # as its own motors will be by now
         if min(self._silent_frames.values()) >= GIVE_UP_S * self._frame_hz:
+            if all(team_link.health(number).charge == "flat" for number in team_link.numbers):
+                raise UserError("Every robot's battery is flat, so none will play.")
             raise UserError("No robot answers. Try `fieldmouse doctor`.")
         return reports

@@ -52,13 +52,13 @@ function makePlayer(parent, scope, { first, last, neighbours, changes = [] }) {
     });
   }
 
-  function followAddress() {
-    const asked = parseFloat(new URLSearchParams(location.hash.slice(1)).get("t"));
+  function followAddress(address) {
+    const asked = parseFloat(new URLSearchParams(new URL(address).hash.slice(1)).get("t"));
     if (Number.isFinite(asked)) go(asked, false);
   }
-  addEventListener("hashchange", followAddress);
+  addEventListener("hashchange", ({ newURL }) => followAddress(newURL));
   show(first, true);
-  followAddress();
+  followAddress(location.href);
   let written = at;
   setInterval(() => {
     // Rounded up, so that it names the frame that is shown.

@@ -1,14 +1,18 @@
 """The page, live and replayed, in a real browser."""
 
+import math
 import re
 import subprocess
 import threading
+from dataclasses import replace as replace_fields
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from msgspec.structs import replace
 from playwright.sync_api import expect
 
+from fieldmouse.soccer import scene
 from fieldmouse_host.live.commands import Foul, Halt, Score, Start, Stop
 from fieldmouse_host.live.page import LivePage
 from fieldmouse_host.live.replay import replay_page
@@ -19,7 +23,8 @@ from fieldmouse_host.logs.snapshot import Ball, Robot, Setup
 from fieldmouse_host.logs.writer import MatchLog
 from fieldmouse_host.report import replay as report_replay
 from fieldmouse_host.report import write_report
-from support.browser import chromium, visiting
+from fieldmouse_sim.soccer.match import Match
+from support.browser import check_layout, chromium, visiting
 from support.command import COMMAND
 from support.snapshots import RULES, SETUP, cut_off, record, refereed, snapshot
 from support.waiting import until
@@ -90,7 +95,9 @@ def test_the_page_shows_the_match_and_follows_it(live, visit):
     expect(card.locator(".action")).to_have_text("pass")
     expect(card.locator(".number")).to_have_text(["0.500", "-0.250", "0.750", "0.000", "0.125"])
     expect(card.locator(".chosen")).to_have_text("pass0.750")
-    expect(card.locator("li")).to_have_text(RULES)
+    expect(card.locator("li span")).to_have_text(RULES)
+    expect(card.locator(".strength")).to_have_text(["40%", "<1%"])
+    expect(card.locator(".why")).to_have_text("Rules that applied most, and their strengths")
     expect(card.locator(".battery")).to_have_text("battery 7.42 V")
     expect(card.locator(".link.bad")).to_have_text("link 80% POOR")
     expect(page.locator("#plots figure:visible")).to_have_count(3)
@@ -111,6 +118,89 @@ def test_the_page_shows_the_match_and_follows_it(live, visit):
     expect(page.locator("#notice")).to_contain_text("No new frames")
     expect(page.locator("#phase")).to_have_text("no contact")
     expect(page.locator("#start")).to_be_disabled()
+
+
+def plotted(page, title):
+    """The values of a plot's first line, by its own scale."""
+    script = """(svg) => {
+        const ticks = [...svg.querySelectorAll("text[text-anchor=end]")].map((tick) =>
+            [tick.getAttribute("y") - 4, Number(tick.textContent.replace("−", "-"))]);
+        const [[y0, low], [y1, high]] = ticks, path = svg.querySelector("path.line");
+        const ys = path.getAttribute("d").match(/ [\\d.]+/g);
+        return ys.map((y) => low + ((y - y0) * (high - low)) / (y1 - y0));
+    }"""  # noqa: RUF001
+    return page.get_by_role("img", name=title).evaluate(script)
+
+
+def test_a_yellow_team_is_us_and_hears_of_calls_and_of_the_change_of_ends(visit):
+    def show(seconds, **changes):
+        frame = snapshot(60 * seconds, ball=Ball(0.5, 0.0), call="kick-off", awarded="blue")
+        live.publish(replace(frame, robots=frame.robots[::-1], **changes))
+        expect(page.locator("#clock")).to_have_text(f"0:{seconds:02}")
+
+    with RunningPage(SETUP) as live:
+        page = visit(live.url)
+        call = page.locator("#call")
+        for seconds in (1, 2):
+            show(seconds)
+        expect(page.locator(".board small")).to_have_text(["them", "us"])
+        expect(page.locator("#teams .tag")).to_have_text(["blue them", "yellow us"])
+        expect(call).to_have_text("We are yellow, and attack to the left.")
+        assert plotted(page, "Our advance")[-1] == pytest.approx(-0.5, abs=0.02)
+        grass = colour_at(page, 0.1, -0.56)
+        assert (colour_at(page, -0.2, 0.56) != grass, colour_at(page, 0.2, 0.56)) == (True, grass)
+
+        second = {"half": 2, "blue_attacks": -1}
+        show(3, phase="halted", mark_x=0.0, mark_y=0.0, **second)
+        show(30, phase="restart", mark_x=0.0, mark_y=0.0, **second)
+        for seconds in (31, 34):  # which is long enough to read it
+            show(seconds, **second)
+            expect(call).to_have_text("Ends changed. Kick-off for them (blue).")
+        show(37, **second)
+        expect(call).to_have_text("We are yellow, and attack to the right.")
+        assert plotted(page, "Our advance")[-1] == pytest.approx(0.5, abs=0.02)
+        assert (colour_at(page, -0.2, 0.56), colour_at(page, 0.2, 0.56) != grass) == (grass, True)
+
+        def marked():
+            return ORANGE in [colour_at(page, 0.425, y / 200) for y in range(-2, 3)]
+
+        assert not marked()
+        show(
+            38, phase="stopped", call="penalty", awarded="yellow", mark_x=0.375, mark_y=0, **second
+        )
+        expect(call).to_have_text("Penalty for us (yellow).")
+        assert marked()
+
+
+def test_plots_stand_still_in_a_halt_even_after_a_reload(live, visit):
+    page = visit(live.url)
+    live.publish(snapshot(400, phase="halted"))
+    expect(page.locator("#phase")).to_have_text("halted")
+    lines = "paths => paths.map(path => path.getAttribute('d'))"
+    before = page.locator(".plot path.line").evaluate_all(lines)
+    for frame in range(401, 6001):
+        live.publish(snapshot(frame, phase="halted"))
+    page.reload()
+    expect(page.locator("#clock")).to_have_text("1:40")
+    assert page.locator(".plot path.line").evaluate_all(lines) == before
+    halted = plotted(page, "Our advance")
+    live.publish(snapshot(6001))
+    expect(page.locator("#phase")).to_have_text("playing")
+    assert plotted(page, "Our advance")[: len(halted)] == halted
+
+
+def test_on_small_screens_a_long_notice_covers_nothing_and_moves_no_button(live, visit):
+    page = visit(live.url)
+    page.set_viewport_size({"width": 390, "height": 664})
+    expect(page.locator("#phase")).to_have_text("playing")
+    start = page.locator("#start").bounding_box()
+    notice = (
+        "The robots are disarmed. Play is stopped. A goal kick for yellow is next. Press Start."
+    )
+    live.publish(snapshot(400, phase="stopped", notice=notice))
+    expect(page.locator("#notice")).to_have_text(notice)
+    assert page.locator("#start").bounding_box() == start
+    check_layout(page, "#stop", "#notice", ".board", ".state", "#call", "#pitch", "#commands")
 
 
 def test_the_controls_give_their_commands(live, visit):
@@ -310,9 +400,62 @@ def test_replay_plays_a_cut_off_log_in_the_same_page(tmp_path, visit):
             page.locator("#seek").press("Home")
             expect(page.locator("#score")).to_have_text("0 : 0")
             expect(page.locator("#ending")).to_contain_text("cut off or damaged after 10.0 s")
-            expect(page.get_by_label("blue 1").locator("li")).to_have_text(RULES)
+            expect(page.get_by_label("blue 1").locator("li span")).to_have_text(RULES)
         finally:
             replay.kill()
+
+
+@pytest.mark.parametrize(("kind", "frame_s"), [("page", 1 / 60), ("report", 1 / 20)])
+def test_the_player_goes_to_goals_obeys_keys_and_keeps_its_place(kind, frame_s, tmp_path, visit):
+    def press(key, seconds):
+        page.keyboard.press(key)
+        expect(page).to_have_url(re.compile(f"#t={seconds:.3f}".rstrip("0").rstrip(".") + "$"))
+        expect(clock).to_have_text(f"0:0{math.floor(10 * seconds) / 10}")
+
+    log = record(tmp_path / "a.mcap")
+    write_report(tmp_path / "a.html", "A match", report_replay.of_log(log))
+    with replay_page(Recording(LogReader(log)), 0, "") as replay:
+        page = visit(replay.url if kind == "page" else (tmp_path / "a.html").as_uri())
+        clock, play, goals = map(page.locator, ("#clock", "#play", "#goals button"))
+        expect(goals.first).to_have_css("background-color", "rgb(37, 99, 201)")
+        expect(goals.last).to_have_css("background-color", "rgb(242, 197, 34)")
+        goals.first.click()
+        expect(clock).to_have_text("0:04.0")
+        expect(play).to_have_text("Play")
+        expect(page.locator("#score")).to_have_text("0 : 0")
+        press("n", 6)
+        press(",", math.ceil(1000 * (6 - frame_s) - 1e-6) / 1000)
+        press(".", 6)
+        press("ArrowLeft", 1)
+        press("ArrowRight", 6)
+        press("p", 4)
+        page.reload()
+        expect(clock).to_have_text("0:04.0")
+        expect(play).to_have_text("Play")
+        check_layout(page, "#pitch", "#play", "#seek", *["#goals"] * (kind == "page"))
+
+        goals.first.focus()  # Space plays, and does not press this
+        page.keyboard.press(">")
+        expect(page.locator("#speed")).to_have_value("2")
+        page.keyboard.press("Space")
+        expect(page.locator("#phase")).to_have_text("full time")
+        page.goto(page.url.partition("#")[0] + "#t=7.25")
+        expect(clock).to_have_text("0:07.2")
+
+
+def test_a_reports_pitch_has_the_goals_colours_and_the_half(tmp_path, visit):
+    league, shots = replace_fields(SETUP.league, half_s=1), []
+    match = Match(league, ("fixed", "fixed"), 0)
+    while not shots or shots[-1].phase != scene.FULL_TIME:
+        match.run(3)
+        shots.append(match.snapshot())
+    write_report(tmp_path / "a.html", "A match", report_replay.of_match(league, ("a", "b"), shots))
+    page = visit((tmp_path / "a.html").as_uri())
+    for key, half, our_end in (("Home", "first half", -1), ("End", "second half", 1)):
+        page.locator("#seek").press(key)
+        expect(page.locator("#half")).to_have_text(half)
+        ours, theirs = (colour_at(page, 0.8 * end, 0.17) for end in (our_end, -our_end))
+        assert (ours[2] > 2 * ours[0], theirs[0] > 2 * theirs[2]) == (True, True)
 
 
 def test_a_report_replays_a_log_on_the_same_field(tmp_path, visit):

@@ -144,6 +144,8 @@ def test_the_live_page_starts_stops_and_corrects_a_match(tmp_path):
         order(order="start")
         wait_for("Half time.")
         order(order="start")
+        wait_for('"full time"')
+        order(order="finish")
         result = json.loads(host.communicate(timeout=300)[0])
     finally:
         host.kill()

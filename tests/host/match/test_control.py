@@ -177,7 +177,13 @@ def test_the_operator_starts_halts_stops_corrects_and_awards():
         *("halted", "stopped", "restart"),
     ]
     assert standing(between(table, 0, 1) + between(table, 3.1, 7) + between(table, 25, 30))
-    assert between(table, 29, 30)[0].notice == "Half time. Press Start."
+    assert between(table, 29, 30)[0].notice == "Half time. The teams change ends. Press Start."
+    awarded = between(table, 6.5, 7)[0]
+    assert awarded.notice.endswith("Play is stopped. A penalty for yellow is next. Press Start.")
+    assert (awarded.mark_x, awarded.mark_y) == (-0.375, 0)
+    assert {one.mark_x for one in table.snapshots if one.phase in ("playing", "full time")} == {
+        None
+    }
     penalty = next(snapshot for snapshot in between(table, 7, 30) if snapshot.phase == "playing")
     assert (penalty.call, penalty.awarded) == ("penalty", "yellow")
     assert (penalty.ball.x, penalty.ball.y) == pytest.approx((-0.375, 0), abs=0.01)
