@@ -14,11 +14,12 @@ from fieldmouse.navigation import Navigator, view
 from fieldmouse.navigation.motion import STEP_HZ, TRACK_MM
 from fieldmouse.navigation.view import Sensed, View
 from fieldmouse_host.models import shipped
-from fieldmouse_sim.navigation.geometry import ROBOT_RADIUS_M
+from fieldmouse_sim.navigation.body import USUAL
 from fieldmouse_sim.navigation.maps import Map, generate
-from fieldmouse_sim.navigation.world import ARRIVAL_M, RAYS, SECONDS_PER_METRE
+from fieldmouse_sim.navigation.world import ARRIVAL_M
 from fieldmouse_sim.numerics.rng import EVALUATION
 
+RAYS = 3
 BEAMS = view.SONARS * RAYS
 
 
@@ -39,7 +40,7 @@ def describe(room_map: Map, beams: int) -> dict[str, Any]:
         "robot": [
             {
                 "kinematics": {"name": "diff"},
-                "shape": {"name": "circle", "radius": ROBOT_RADIUS_M},
+                "shape": {"name": "circle", "radius": USUAL.radius_m},
                 "state": start,
                 "goal": [*goal, 0],
                 "goal_threshold": ARRIVAL_M,
@@ -65,7 +66,7 @@ def describe(room_map: Map, beams: int) -> dict[str, Any]:
 def command(navigator: Navigator, robot: Any, goal: np.ndarray) -> np.ndarray:
     x, y, heading = robot.state[:3, 0]
     beams = np.roll(robot.get_lidar_scan()["ranges"], RAYS // 2 - (BEAMS // 2 - 1))
-    ranges_m = beams.reshape(view.SONARS, RAYS).min(axis=1) - ROBOT_RADIUS_M
+    ranges_m = beams.reshape(view.SONARS, RAYS).min(axis=1) - USUAL.radius_m
     bearing = math.remainder(math.atan2(goal[1] - y, goal[0] - x) - heading, math.tau)
     seen = navigator.view
     seen[View.goal_mm] = 1000 * math.dist((x, y), goal)
@@ -91,7 +92,7 @@ def cross(lcs: Classifiers, room_map: Map) -> list[str]:
     navigators = [Navigator(lcs, learning=False) for _ in robots]
     endings = ["out of time"] * len(robots)
     commands = [np.zeros((2, 1))] * len(robots)
-    for _ in range(round(max(room_map.size) * SECONDS_PER_METRE * STEP_HZ)):
+    for _ in range(round(room_map.time_limit_s * STEP_HZ)):
         env.step(commands, list(range(len(robots))))
         for i, robot in enumerate(robots):
             if endings[i] == "out of time" and (robot.collision_flag or robot.arrive_flag):

@@ -1,10 +1,14 @@
-"""The figures in a robot's settings, as the simulator's description of a team's body."""
+"""The figures in a robot's settings, as the simulators' descriptions of its body."""
 
+import math
 from pathlib import Path
 from typing import Any, ClassVar
 
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
+from fieldmouse.navigation.floor.guidance import may_lead
+from fieldmouse.navigation.view import SONARS
+from fieldmouse_sim.navigation import body as navigation
 from fieldmouse_sim.soccer.world.body import USUAL, Bodies, Body
 from fieldmouse_sim.soccer.world.conditions import chosen_bodies
 
@@ -18,10 +22,13 @@ from .settings import (
     Motors,
     Role,
     Settings,
+    Sonar,
+    SonarPlace,
     TopSpeed,
     Track,
     playing_speed,
 )
+from .wiring import NEEDED_SONARS
 
 
 class _Part(Table):
@@ -45,6 +52,10 @@ class _MotorFigures(_Part):
     track_mm: Track | None = None
 
 
+class _SonarFigures(_Part, SonarPlace):
+    WHOLE = Sonar
+
+
 class Figures(_Part):
     WHOLE = Settings
     id: int | None = None
@@ -53,19 +64,26 @@ class Figures(_Part):
     motors: _MotorFigures = _MotorFigures()
     body: BodyFigures = BodyFigures()
     camera: CameraFigures = CameraFigures()
+    sonar: list[_SonarFigures] = Field([], max_length=SONARS)
 
 
 def read_figures(path: Path) -> Figures:
     figures = read_toml(path, Figures)
     if figures.role in ("navigator", "base"):
         raise UserError(f"{path} is not for a soccer robot: its role is {figures.role}.")
+    if figures.body.diameter_mm:
+        raise UserError(f"{path} is not for a soccer robot: only a navigator has a diameter_mm.")
     return figures
+
+
+def _check_exists(path: Path) -> None:
+    if not path.exists():  # perhaps a slip for --robots
+        raise UserError(f"There is no file {path}. Name a robot's settings, such as robot.toml.")
 
 
 def read_body(path: Path) -> Body:
     """A figure that the file leaves out is the usual one."""
-    if not path.exists():  # perhaps a slip for --robots
-        raise UserError(f"There is no file {path}. Name a robot's settings, such as robot.toml.")
+    _check_exists(path)
     figures = read_figures(path)
     motors = figures.motors
     given = (figures.body, figures.camera, motors)
@@ -86,3 +104,40 @@ def read_body(path: Path) -> Body:
 
 def read_bodies(ours: Path | None, theirs: Path | None, otherwise: Body = USUAL) -> Bodies:
     return chosen_bodies(ours and read_body(ours), theirs and read_body(theirs), otherwise)
+
+
+def read_navigator_body(path: Path | None) -> navigation.Body:
+    """A figure that the file leaves out is the usual one. So are its sonars, unless it has a role:
+    it is then a whole robot's settings."""
+    if not path:
+        return navigation.USUAL
+    _check_exists(path)
+    figures, usual = read_toml(path, Figures), navigation.USUAL
+    if figures.role != "navigator" and (figures.role or figures.id is not None):
+        raise UserError(f'{path} is not for a navigator, which has role = "navigator".')
+    motors, given = figures.motors, figures.body
+    if not (figures.role or figures.sonar or motors.model_fields_set or given.model_fields_set):
+        raise UserError(f"{path} has no figures in [body], [motors] or [[sonar]].")
+    sonars = tuple(navigation.Sonar(one.degrees, one.place_mm) for one in figures.sonar)
+    body = navigation.Body(
+        sonars if sonars or figures.role else usual.sonars,
+        given.diameter_mm or usual.diameter_mm,
+        motors.full_speed_mm_s or motors.top_speed_mm_s or usual.top_speed_mm_s,
+        motors.track_mm or usual.track_mm,
+        given.motor_lag_ms or usual.motor_lag_ms,
+    )
+    sectors: dict[int, int] = {}
+    for i, one in enumerate(sonars, 1):
+        if sectors.setdefault(one.sector, i) != i:
+            raise UserError(
+                f"{path}: sonar {i} is in the same 22.5 degree sector as sonar "
+                f"{sectors[one.sector]}."
+            )
+        if one.place_mm and math.hypot(*one.place_mm) > body.diameter_mm / 2 + 1:
+            raise UserError(
+                f"{path}: sonar {i}'s place_mm is outside the robot, whose diameter_mm is "
+                f"{body.diameter_mm:g}."
+            )
+    if not may_lead(body.fitted, 0):
+        raise UserError(f"The robot of {path} would drive blind. It needs {NEEDED_SONARS}.")
+    return body

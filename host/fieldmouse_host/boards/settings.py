@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from fieldmouse.soccer.drive import MAX_TRACK_MM, MIN_TRACK_MM
+from fieldmouse_sim.navigation.body import DIAMETER_MM
 from fieldmouse_sim.soccer.world.body import LIMITS
 
 from ..common.tomlfile import Table, choice
@@ -45,6 +46,7 @@ class BodyFigures(Table):
     mass_g: float | None = _figure("mass_g")
     motor_lag_ms: float | None = _figure("motor_lag_ms")
     dead_band_mm_s: float | None = _figure("dead_band_mm_s")
+    diameter_mm: float | None = Field(default=None, ge=DIAMETER_MM[0], le=DIAMETER_MM[1])
 
 
 class CameraFigures(Table):
@@ -128,10 +130,14 @@ class Radio(Table):
         return self
 
 
-class Sonar(Table):
+class SonarPlace(Table):
+    degrees: float = Field(ge=-360, le=360)
+    place_mm: tuple[float, float] | None = None
+
+
+class Sonar(SonarPlace):
     trigger: PinName
     echo: PinName
-    degrees: float = Field(ge=-360, le=360)
 
 
 class Settings(Table):
@@ -173,5 +179,7 @@ class Settings(Table):
                 raise ValueError("in soccer the keeper's id is 0, and the players' are 1 to 4")
             if self.sonar:
                 raise ValueError('only role = "navigator" uses sonars')
+            if self.body.diameter_mm:
+                raise ValueError('only role = "navigator" has a diameter_mm')
             check_dead_band(self.body, self.top_speed_mm_s)
         return self

@@ -40,13 +40,16 @@ def evaluate(
     from ..models.loading import read_gym_model, read_pilot
 
     soccer = {"against": against, "matches": matches, "league": league}
-    soccer |= {"robot": robot, "their_robot": their_robot}
+    soccer |= {"their_robot": their_robot}
     layout, gym = {"map_file": map_file, "count": count}, {"env": env, "env_arg": env_arg}
+    body = {"robot": robot}
     rooms, task = {"episodes": episodes} | layout, {"episodes": episodes} | gym
     if net := read_gym_model(team):
         from ..training.gym import evaluate_gym
 
-        score = evaluate_gym(team, net, seed, **given("a Gymnasium task", task, soccer | layout))
+        score = evaluate_gym(
+            team, net, seed, **given("a Gymnasium task", task, soccer | layout | body)
+        )
         lines = [
             f"{team} on {score['env']}: {score['mean']:.5g} an episode over {score['episodes']}, "
             f"deviation {score['deviation']:.3g}, worst {score['worst']:.5g}."
@@ -55,12 +58,14 @@ def evaluate(
     elif pilot := read_pilot(team):
         from ..training.navigation import evaluate_navigation
 
-        score = evaluate_navigation(pilot, seed, **given("navigation", rooms, soccer | gym))
+        score = evaluate_navigation(pilot, seed, **given("navigation", rooms | body, soccer | gym))
         lines = [describe_crossings(team, score)]
     else:
         from ..training.soccer import evaluate_soccer
 
-        options: dict[str, Any] = {"against": "fixed"} | given("soccer", soccer, rooms | task)
+        options: dict[str, Any] = {"against": "fixed"} | given(
+            "soccer", soccer | body, rooms | task
+        )
         score = evaluate_soccer(team, seed=seed, **options)
         lines = [describe_score(team, options["against"], score)]
         if ranges := score.get("intervals"):

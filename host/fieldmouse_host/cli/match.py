@@ -113,7 +113,8 @@ def match(
     from ..models.loading import read_pilot
 
     soccer = {"against": against, "minutes": minutes, "league": league}
-    soccer |= {"robot": robot, "their_robot": their_robot}
+    soccer |= {"their_robot": their_robot}
+    body = {"robot": robot}
     rooms = {"episodes": episodes, "map_file": map_file, "count": count}
     settings = {"vision": vision, "calibration": calibration, "referee": referee, "colour": colour}
     settings |= {"side": side, "ids": ids, "change_ends": change_ends}
@@ -134,7 +135,7 @@ def match(
     if team and (pilot := read_pilot(team)):
         from ..match.navigation import cross_rooms
 
-        options = given("navigation", rooms, soccer | settings | outputs)
+        options = given("navigation", rooms | body, soccer | settings | outputs)
         if bodies or deployment.is_numbered:
             raise UserError("For navigation, --robots takes no numbers and no league's simulator.")
         cross_rooms(team, pilot, deployment, report, seed, announce, **options)
@@ -149,5 +150,12 @@ def match(
             outputs["browser"] = False
         how = MatchOutputs(**given("soccer", outputs, rooms))
         play_match(
-            team, deployment, where, how, report, seed, announce, **given("soccer", soccer, rooms)
+            team,
+            deployment,
+            where,
+            how,
+            report,
+            seed,
+            announce,
+            **given("soccer", soccer | body, rooms),
         )

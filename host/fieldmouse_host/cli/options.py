@@ -28,7 +28,7 @@ League = Annotated[
     Option(help="mirosot (five a side) or vsss (three). By default the model's, or mirosot."),
 ]
 RobotFile = Annotated[
-    Path | None, Option("--robot", help="A settings file that describes our soccer robots.")
+    Path | None, Option("--robot", help="A settings file that describes our robots.")
 ]
 TheirRobotFile = Annotated[
     Path | None, Option("--their-robot", help="Likewise the opponents. By default as ours.")

@@ -105,6 +105,7 @@ def navigation(
     actions: Annotated[int, Option(help="64, or 8 with --frame heading.")] = 64,
     map_file: MapFile = None,
     count: Count = None,
+    robot: RobotFile = None,
     report: Report = None,
     force: Force = False,
     seed: Seed = 0,
@@ -115,7 +116,7 @@ def navigation(
 
     prepare_report(report, force)
     facts = train_navigation(
-        *(output, map_file, count, report, force),
+        *(output, map_file, count, report, force, robot),
         episodes=episodes,
         seeded=seeded,
         share=share,

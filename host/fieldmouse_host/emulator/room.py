@@ -7,6 +7,7 @@ from typing import Any
 
 from fieldmouse.lcs import Classifiers
 from fieldmouse_sim.learners.copies import independent_copies
+from fieldmouse_sim.navigation.body import SECTOR_DEGREES, Body, sonars_at
 from fieldmouse_sim.navigation.floor import STEP_S, Floor
 from fieldmouse_sim.navigation.maps import Map
 
@@ -22,15 +23,24 @@ URL = "sim://"
 
 class Room(Lockstep):
     """The host's clock, which also moves the bodies. `numbers` are those of the map's robots, and
-    `firmware` is the settings that they all have."""
+    `firmware` is the settings that they all have. By default the body is just as that says."""
 
     def __init__(
-        self, layout: Map, numbers: list[int], firmware: dict[str, Any], seed: int
+        self,
+        layout: Map,
+        numbers: list[int],
+        firmware: dict[str, Any],
+        seed: int,
+        body: Body | None = None,
     ) -> None:
         super().__init__()
         self.numbers, self._firmware = numbers, firmware
-        full_mm_s = firmware["motors"]["scales"][1]
-        self.floor = Floor(layout, firmware["options"]["track_mm"], full_mm_s, seed)
+        body = body or Body(
+            sonars_at(*(SECTOR_DEGREES * sector for *_, sector in firmware["sonars"])),
+            top_speed_mm_s=firmware["motors"]["scales"][1],
+            track_mm=firmware["options"]["track_mm"],
+        )
+        self.floor = Floor(layout, body, seed)
         self._left_s = STEP_S  # of the floor's step
 
     def sleep(self, seconds: float, /) -> None:

@@ -78,4 +78,4 @@ class Plan:
             Obstacle(x, y, math.atan2(sin, cos), 2 * half, 2 * half_width, radius)
             for x, y, cos, sin, half, half_width, radius in layout.obstacles.tolist()
         ]
-        return TripSetup(routes, layout.size, obstacles)
+        return TripSetup(routes, layout.size, obstacles, layout.corner, layout.radius_m)

@@ -107,6 +107,7 @@ class Sending:
 
     @contextmanager
     def _simulated(self) -> Iterator[tuple[TripSetup, Trip]]:
+        from ..boards.bodies import read_navigator_body
         from ..emulator.room import Room  # real robots need not wait for the emulator to load
         from . import simulating
 
@@ -117,12 +118,13 @@ class Sending:
         if self.vision.url not in (None, SIMULATED):
             raise UserError(f"Only --vision {SIMULATED} can see simulated robots.")
         on_picos, seed = self.selection.urls == [pico.URL], self.simulation.seed
-        numbers, layout = simulating.placed(self.plan, self.selection.numbers)
-        setup = self.plan.setup(numbers, layout)
         firmware = simulating.firmware_for(self.simulation.robot_file, on_picos)
+        body = read_navigator_body(self.simulation.robot_file or simulating.USUAL_ROBOT)
+        numbers, layout = simulating.placed(self.plan, self.selection.numbers, body)
+        setup = self.plan.setup(numbers, layout)
         model = simulating.read_navigator(self.simulation.model)
         journeys = self._journeys(setup, [Place(*start) for start in layout.starts.tolist()])
-        room = Room(layout, numbers, firmware, seed)
+        room = Room(layout, numbers, firmware, seed, body)
         above = simulating.Overhead(room, seed)
         with room.boards(model, on_picos) as (lines, key), HostSession(lines, key, LAYOUTS) as link:
             yield (

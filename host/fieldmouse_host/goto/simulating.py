@@ -10,7 +10,7 @@ import numpy as np
 
 from fieldmouse.lcs import Classifiers
 from fieldmouse.navigation.view import MAX_ROBOTS
-from fieldmouse_sim.navigation.geometry import ROBOT_RADIUS_M, free_space
+from fieldmouse_sim.navigation.body import Body
 from fieldmouse_sim.navigation.maps import Map, obstacle
 
 from .. import examples
@@ -37,17 +37,17 @@ def usual_room() -> Map:
 
 
 def _check_free(layout: Map, place: tuple[float, ...]) -> None:
-    if free_space(layout.obstacles, *map(float, (*layout.size, *place[:2]))) < ROBOT_RADIUS_M:
-        width, height = layout.size
+    if layout.free_space(*place[:2]) < layout.radius_m:
+        (left, bottom), (right, top) = layout.corner, np.add(layout.corner, layout.size)
         raise UserError(
             f"A robot at {place[0]:g} {place[1]:g} would be in a wall or an obstacle. The room "
-            f"goes from 0 0 to {width:g} {height:g}."
+            f"goes from {left:g} {bottom:g} to {right:g} {top:g}."
         )
 
 
-def placed(plan: Plan, named: list[int] | None) -> tuple[list[int], Map]:
+def placed(plan: Plan, named: list[int] | None, body: Body) -> tuple[list[int], Map]:
     """The robots' numbers, and the room with their starts. By default they are the map's robots."""
-    layout = plan.layout or usual_room()
+    layout = replace(plan.layout or usual_room(), radius_m=body.radius_m)
     numbers = named or [*range(len(plan.starts) or (len(layout.starts) if plan.layout else 1))]
     starts = np.array(plan.starts_of(numbers) or layout.starts[: len(numbers)], float)
     if len(starts) < len(numbers):
@@ -56,7 +56,7 @@ def placed(plan: Plan, named: list[int] | None) -> tuple[list[int], Map]:
         raise UserError(f"There can be {MAX_ROBOTS} robots at most.")
     for place in (*starts.tolist(), *plan.waypoints):
         _check_free(layout, place)
-    if any(math.dist(*pair) < 2 * ROBOT_RADIUS_M for pair in combinations(starts[:, :2], 2)):
+    if any(math.dist(*pair) < 2 * body.radius_m for pair in combinations(starts[:, :2], 2)):
         raise UserError("Two robots would overlap at their starts.")
     return numbers, replace(layout, starts=starts)
 

@@ -5,7 +5,6 @@ from typing import Any
 
 from fieldmouse.navigation.view import FAR_MM
 from fieldmouse.soccer import SKILLS
-from fieldmouse_sim.navigation.geometry import ROBOT_RADIUS_M
 
 from ..logs.sampling import IN_PLAY, MOST_SAMPLES, PLOT_S
 from ..logs.snapshot import Setup, encode
@@ -27,6 +26,6 @@ def document_for(setup: Setup | TripSetup, **more: Any) -> Document:
     plots = {"seconds": PLOT_S, "mostSamples": MOST_SAMPLES, "inPlay": IN_PLAY}
     about = {"setup": setup, "plots": plots, **more}
     if isinstance(setup, TripSetup):
-        about |= {"radius": ROBOT_RADIUS_M, "noEchoMm": FAR_MM}
+        about |= {"radius": setup.radius, "noEchoMm": FAR_MM}
         return document(encode(about), *BOTH, *TRIP)
     return document(encode(about | {"sizes": SIZES, "skills": SKILLS}), *BOTH, *MATCH)

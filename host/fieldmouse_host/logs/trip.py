@@ -35,6 +35,8 @@ class TripSetup(Struct):
     routes: list[Route]
     size: tuple[float, float] | None = None  # of the room, if there is a map
     obstacles: list[Obstacle] = []
+    corner: tuple[float, float] = (0, 0)  # the room's bottom left
+    radius: float = 0.15  # of the robots
 
 
 class Reading(Struct):

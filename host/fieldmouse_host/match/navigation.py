@@ -11,11 +11,12 @@ from fieldmouse.navigation.motion import STEP_HZ
 from fieldmouse.navigation.robot import LAYOUTS
 from fieldmouse.navigation.view import View
 from fieldmouse_sim.learners.copies import independent_copies
+from fieldmouse_sim.navigation.buildings import room_for
 from fieldmouse_sim.navigation.episode import Episode
 from fieldmouse_sim.navigation.evaluation import Policy, start_episode, summarise
-from fieldmouse_sim.navigation.maps import generate
 from fieldmouse_sim.numerics.rng import EVALUATION
 
+from ..boards.bodies import read_navigator_body
 from ..common.terminal import describe_crossings, tracked
 from ..report import navigation, write_report
 from ..training.mapfile import read_room
@@ -34,9 +35,11 @@ def cross_rooms(
     episodes: int = 1,
     map_file: Path | None = None,
     count: int | None = None,
+    robot: Path | None = None,
 ) -> None:
     """`announce` is given the facts, and then a line of text, before the report is written."""
-    layout, robots = read_room(map_file, count)
+    body = read_navigator_body(robot)
+    layout, robots = read_room(map_file, count, body.radius_m)
     if isinstance(pilot, str):
         deployment.refuse_for(pilot)
     pools = [] if isinstance(pilot, str) else independent_copies(pilot, robots, seed)
@@ -48,16 +51,17 @@ def cross_rooms(
         synchroniser = Synchroniser(team_link, STEP_HZ, deployment.real_time)
         for number in tracked(range(episodes), "Crossing", episodes):
             key = (EVALUATION, seed, number)
-            room = layout or generate(robots, *key)
+            room = room_for(layout, robots, *key, radius_m=body.radius_m)
             if navigators:
-                episode = Episode(room, None if team_link else navigators, *key, share=True)
+                team = None if team_link else navigators
+                episode = Episode(room, team, *key, share=True, body=body)
             else:
-                episode = start_episode(pilot, room, *key)
+                episode = start_episode(pilot, room, *key, body=body)
 
             def exchange(views: list[np.ndarray] = episode.views) -> None:
-                for robot, answer in synchroniser.frame(views).items():
-                    views[robot][View.left_mm_s] = answer.left_mm_s
-                    views[robot][View.right_mm_s] = answer.right_mm_s
+                for index, answer in synchroniser.frame(views).items():
+                    views[index][View.left_mm_s] = answer.left_mm_s
+                    views[index][View.right_mm_s] = answer.right_mm_s
 
             track = follow(episode, exchange)
             tracks.update(track.tobytes())

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from fieldmouse_sim.navigation.episode import Episode
-from fieldmouse_sim.navigation.geometry import ROBOT_RADIUS_M
 from fieldmouse_sim.navigation.training import Stage
 
 from .plots import BLUE, as_image, new_figure
@@ -33,7 +32,7 @@ def paths(crossings: Sequence[tuple[Episode, np.ndarray]]) -> str:
         for robot, trip in enumerate(episode.trips()):
             colour = f"C{robot % 10}"
             axes.plot(*track[:, robot].T, color=colour, marker=ENDINGS[trip.status], markevery=[-1])
-            axes.add_patch(Circle(track[0, robot], ROBOT_RADIUS_M, color=colour, fill=False))
+            axes.add_patch(Circle(track[0, robot], episode.body.radius_m, color=colour, fill=False))
             axes.plot(*episode.map.goals[robot], "*", color=colour, markersize=13, alpha=0.5)
     return (
         "<h2>Paths</h2><p>In metres, from a ring to a star. A dot has arrived, a cross has "

@@ -9,8 +9,9 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from fieldmouse.navigation.view import MAX_ROBOTS
-from fieldmouse_sim.navigation.geometry import OBSTACLE, ROBOT_RADIUS_M, clearance
-from fieldmouse_sim.navigation.maps import Map, obstacle, wall
+from fieldmouse_sim.navigation.body import USUAL
+from fieldmouse_sim.navigation.geometry import clearance
+from fieldmouse_sim.navigation.maps import Map, join, obstacle, wall
 from fieldmouse_sim.navigation.training import Plan
 
 from ..common.errors import UserError
@@ -58,7 +59,7 @@ class MapFile(Table):
     robot: list[Trip] = Field(min_length=1, max_length=MAX_ROBOTS)
 
 
-def read_map(path: Path) -> Map:
+def read_map(path: Path, radius_m: float = USUAL.radius_m) -> Map:
     file = read_toml(path, MapFile)
     shapes = {
         f"round {i}": obstacle(*entry.centre, radius=entry.diameter / 2)
@@ -74,19 +75,20 @@ def read_map(path: Path) -> Map:
     for end in ("start", "goal"):
         places = {i: getattr(trip, end) for i, trip in enumerate(file.robot, 1)}
         for i, (x, y) in places.items():
-            if min(x, y, file.size[0] - x, file.size[1] - y) < ROBOT_RADIUS_M:
+            if min(x, y, file.size[0] - x, file.size[1] - y) < radius_m:
                 raise UserError(f"{path}: robot {i}'s {end} is outside the room, or in its wall.")
             for name, shape in shapes.items():
-                if clearance(shape[0], x, y) < ROBOT_RADIUS_M:
+                if clearance(shape[0], x, y) < radius_m:
                     raise UserError(f"{path}: at its {end}, robot {i} would be in {name}.")
         for i, j in combinations(places, 2):
-            if math.dist(places[i], places[j]) < 2 * ROBOT_RADIUS_M:
+            if math.dist(places[i], places[j]) < 2 * radius_m:
                 raise UserError(f"{path}: robots {i} and {j} would overlap at their {end}s.")
     layout = Map(
         file.size,
-        np.concatenate([np.zeros(0, OBSTACLE), *shapes.values()]).view(OBSTACLE),
+        join(*shapes.values()),
         np.array([(*trip.start, math.radians(trip.heading_degrees)) for trip in file.robot]),
         np.array([trip.goal for trip in file.robot]),
+        radius_m=radius_m,
     )
     for i, length in enumerate(layout.shortest_paths, 1):
         if length == 0:
@@ -96,9 +98,9 @@ def read_map(path: Path) -> Map:
     return layout
 
 
-def read_room(map_file: Path | None, count: int | None) -> tuple[Map | None, int]:
+def read_room(map_file: Path | None, count: int | None, radius_m: float) -> tuple[Map | None, int]:
     """The map, or None for random rooms, and how many robots cross it."""
     if map_file and count:
         raise UserError("A map says how many robots there are. Leave out --count.")
-    layout = read_map(map_file) if map_file else None
+    layout = read_map(map_file, radius_m) if map_file else None
     return layout, len(layout.starts) if layout else count or Plan.robots

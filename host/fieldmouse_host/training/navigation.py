@@ -10,12 +10,13 @@ import numpy as np
 from fieldmouse.lcs import CREDITS, CROSSOVERS
 from fieldmouse.navigation import FRAMES
 from fieldmouse_sim.navigation import checkpoint
+from fieldmouse_sim.navigation.buildings import room_for
 from fieldmouse_sim.navigation.episode import Episode
 from fieldmouse_sim.navigation.evaluation import Policy, run_episodes, start_episode, summarise
-from fieldmouse_sim.navigation.maps import generate
 from fieldmouse_sim.navigation.training import SEEDING_EPISODES, Plan, Training
 from fieldmouse_sim.numerics.rng import EVALUATION
 
+from ..boards.bodies import read_navigator_body
 from ..common.errors import UserError
 from ..common.names import one_of
 from ..common.outputs import resumable
@@ -43,10 +44,12 @@ def train_navigation(
     count: int | None = None,
     report: Path | None = None,
     force: bool = False,
+    robot: Path | None = None,
     **options: Any,
 ) -> dict[str, Any]:
     """The options are the plan's fields."""
-    layout, robots = read_room(map_file, count)
+    body = read_navigator_body(robot)
+    layout, robots = read_room(map_file, count, body.radius_m)
     plan = Plan(robots=robots, **options)
     plan = replace(
         plan,
@@ -58,7 +61,7 @@ def train_navigation(
         raise UserError(f"{plan.actions} is not a number of actions. Choose from: 64, 8.")
     if (plan.actions, plan.frame) == (8, "goal"):
         raise UserError("The 8 actions turn from the robot's heading. Add --frame heading.")
-    training = Training(plan, layout)
+    training = Training(plan, layout, body)
     with resumable(output, force) as partial:
         if not checkpoint.resume(training, partial) and plan.seeded:
             list(tracked(training.seed(), "Seeding", SEEDING_EPISODES))
@@ -70,10 +73,11 @@ def train_navigation(
         lcs = training.model()
         lcs.save(output)
 
-    score = summarise(run_episodes(lcs, 100, robots, plan.seed, room_map=layout))
+    score = summarise(run_episodes(lcs, 100, robots, plan.seed, room_map=layout, body=body))
     if report:
         keys = [(EVALUATION, plan.seed, number) for number in range(DRAWN)]
-        shown = [start_episode(lcs, layout or generate(robots, *key), *key) for key in keys]
+        rooms = {key: room_for(layout, robots, *key, radius_m=body.radius_m) for key in keys}
+        shown = [start_episode(lcs, room, *key, body=body) for key, room in rooms.items()]
         paths = navigation.paths([(episode, follow(episode)) for episode in shown])
         headline = describe_crossings(output.name, score)
         write_report(report, headline, paths, navigation.convergence(training.stages))
@@ -87,7 +91,9 @@ def evaluate_navigation(
     episodes: int = 200,
     map_file: Path | None = None,
     count: int | None = None,
+    robot: Path | None = None,
 ) -> dict[str, Any]:
-    layout, robots = read_room(map_file, count)
-    crossed = run_episodes(pilot, episodes, robots, seed, room_map=layout)
+    body = read_navigator_body(robot)
+    layout, robots = read_room(map_file, count, body.radius_m)
+    crossed = run_episodes(pilot, episodes, robots, seed, room_map=layout, body=body)
     return summarise(tracked(crossed, "Crossing", episodes))

@@ -19,8 +19,9 @@ from ..navigation.episode import STATUSES, Episode
 from ..navigation.maps import SIZE_M, generate
 
 ACTIONS = 64
+RANGE_M = 2.0
 LOWEST = np.array([0] * view.SONARS + [0, -math.pi], np.float32)
-HIGHEST = np.array([world.SONAR_RANGE_M] * view.SONARS + [SIZE_M * 2**0.5, math.pi], np.float32)
+HIGHEST = np.array([RANGE_M] * view.SONARS + [SIZE_M * 2**0.5, math.pi], np.float32)
 
 
 class Navigation(gymnasium.Env):
@@ -41,6 +42,7 @@ class Navigation(gymnasium.Env):
         room_seed = int(self.np_random.integers(1 << 62))
         self.episode = Episode(generate(self._robots, room_seed), "potential", room_seed)
         self.episode.robots["driver"][0] = world.EXTERNAL
+        self.episode.robots["reflex"][0] = False
         self._view = self.episode.views[0]
         self._view[View.actions] = ACTIONS
         return self._sense(), {}
@@ -58,6 +60,6 @@ class Navigation(gymnasium.Env):
     def _sense(self) -> np.ndarray:
         self.episode.sense()
         view.perceive(self._view)
-        ranges = self._view[View.ranges_mm : View.ranges_mm + view.SONARS] / 1000
+        ranges = self.episode.robots["readings_mm"][0] / 1000
         goal = self._view[View.goal_mm] / 1000, self._view[View.goal_bearing] * math.tau / 4096
         return np.clip(np.array([*ranges, *goal], np.float32), LOWEST, HIGHEST)

@@ -17,7 +17,9 @@ from .training import Stage, Training, untrained
 def _task(training: Training) -> str:
     room = training.room_map
     parts = (room.obstacles, room.starts, room.goals, np.array(room.size)) if room else ()
-    return json.dumps([asdict(training.plan), *(part.tolist() for part in parts)])
+    return json.dumps(
+        [asdict(training.plan), asdict(training.body), *(part.tolist() for part in parts)]
+    )
 
 
 def save(training: Training, path: Path) -> None:

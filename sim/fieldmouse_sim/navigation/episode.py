@@ -5,18 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
-import numpy as np
-
 from fieldmouse.lcs.structs import Mail
 from fieldmouse.native import words
 from fieldmouse.navigation import Navigator
-from fieldmouse.navigation.motion import STEP_HZ
+from fieldmouse.navigation.motion import FAST_MM_S, STEP_HZ
 from fieldmouse.navigation.view import View
 
 from ..learners.arrays import mail_of
-from ..numerics.records import new_record
-from ..numerics.rng import derive_seed
-from . import world
+from . import baselines, onboard, physics, world
+from .body import USUAL, Body
 from .maps import Map
 
 # A built-in strategy's name, a navigator for each robot, or None to set their wheels from outside.
@@ -32,19 +29,19 @@ class Trip:
 
 
 class Episode:
-    def __init__(self, room_map: Map, team: Team, *seed: int, share: bool = False) -> None:
-        self.map = room_map
-        self.room = new_record(world.ROOM)
-        self.room.width, self.room.height = room_map.size
-        self.room.last_step = round(max(room_map.size) * world.SECONDS_PER_METRE * STEP_HZ)
-        self.room.sharing, self.room.repulsion = share, world.REPULSION
-        self.room.rng[0] = derive_seed(*seed)
-        self.robots = robots = np.zeros(len(room_map.starts), world.ROBOT)
-        robots["x"], robots["y"], robots["heading"] = room_map.starts.T
+    def __init__(
+        self, room_map: Map, team: Team, *seed: int, share: bool = False, body: Body = USUAL
+    ) -> None:
+        self.map, self.body, self._blocks = room_map, body, room_map.grid.blocks
+        self.room, self.robots = physics.new_world(room_map, body, world.TICK_S, *seed)
+        slowness = max(1, FAST_MM_S / body.top_speed_mm_s)
+        self.room.last_step = round(room_map.time_limit_s * slowness * STEP_HZ)
+        self.room.sharing = share
+        robots = self.robots
         robots["goal_x"], robots["goal_y"] = room_map.goals.T
         self._team = team  # keeps alive the buffers that the robots point to
         if team is None or isinstance(team, str):
-            robots["driver"] = world.STRATEGIES.index(team) if team else world.EXTERNAL
+            robots["driver"] = baselines.STRATEGIES.index(team) if team else world.EXTERNAL
             self.views = [words(View.WORDS) for _ in robots]
         else:
             robots["driver"] = world.LEARNER
@@ -53,18 +50,23 @@ class Episode:
             robots["offers"] = [mail_of(one.lcs)[Mail.offers] for one in team]
             self.views = [one.view for one in team]
         robots["seen"] = [seen.ctypes.data for seen in self.views]
+        self.boards = [onboard.new_board(body) for _ in robots]
+        robots["board"] = [board.ctypes.data for board in self.boards]
+        robots["reflex"] = robots["driver"] != baselines.STRAIGHT
+        robots["baseline"] = (*baselines.TUNING.values(), 0)
+        world.switch_on(self.room, self._blocks, robots)
 
     def run(self, steps: int = 1 << 62) -> bool:
         """Go on, by default to the end. Returns whether there is more."""
-        return world.run(self.room, self.map.obstacles, self.robots, steps)
+        return world.run(self.room, self._blocks, self.robots, steps)
 
     def sense(self) -> None:
-        world.sense(self.room, self.map.obstacles, self.robots)
+        world.sense(self.robots)
 
     def finish_step(self) -> bool:
         """After `sense`, and any wheel speeds that are set from outside."""
         world.run_controllers(self.room, self.robots)
-        return world.move(self.room, self.map.obstacles, self.robots)
+        return world.move(self.room, self._blocks, self.robots)
 
     def trips(self) -> list[Trip]:
         return [

@@ -8,16 +8,18 @@ from fieldmouse.lcs import Classifiers
 from fieldmouse.navigation import Navigator
 
 from ..numerics.rng import EVALUATION
-from . import world
+from . import baselines
+from .body import USUAL, Body
+from .buildings import Where, room_for
 from .episode import Episode
-from .maps import Map, generate
+from .maps import Map
 
 Policy: TypeAlias = Classifiers | str
 UNTRAINED = "untrained"
-STRATEGIES = (*world.STRATEGIES, UNTRAINED)
+STRATEGIES = (*baselines.STRATEGIES, UNTRAINED)
 
 
-def start_episode(policy: Policy, room_map: Map, *seed: int) -> Episode:
+def start_episode(policy: Policy, room_map: Map, *seed: int, body: Body = USUAL) -> Episode:
     count = len(room_map.starts)
     if policy == UNTRAINED:  # the rules that covering makes, never credited or bred
         pools = [
@@ -33,10 +35,11 @@ def start_episode(policy: Policy, room_map: Map, *seed: int) -> Episode:
             )
             for i in range(count)
         ]
-        return Episode(room_map, [Navigator(lcs) for lcs in pools], *seed)
+        return Episode(room_map, [Navigator(lcs) for lcs in pools], *seed, body=body)
     if isinstance(policy, str):
-        return Episode(room_map, policy, *seed)
-    return Episode(room_map, [Navigator(policy, learning=False) for _ in range(count)], *seed)
+        return Episode(room_map, policy, *seed, body=body)
+    team = [Navigator(policy, learning=False) for _ in range(count)]
+    return Episode(room_map, team, *seed, body=body)
 
 
 def run_episodes(
@@ -45,12 +48,14 @@ def run_episodes(
     robots: int = 3,
     seed: int = 0,
     stream: int = EVALUATION,
-    room_map: Map | None = None,
+    room_map: Where = None,
+    body: Body = USUAL,
 ) -> Iterator[Episode]:
     """Finished episodes, each on a new map unless one is given."""
     for number in range(episodes):
         key = (stream, seed, number)
-        episode = start_episode(policy, room_map or generate(robots, *key), *key)
+        room = room_for(room_map, robots, *key, radius_m=body.radius_m)
+        episode = start_episode(policy, room, *key, body=body)
         episode.run()
         yield episode
 

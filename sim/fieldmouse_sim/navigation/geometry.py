@@ -1,5 +1,4 @@
-"""Distances and rays among obstacles, in metres. Every obstacle is a rectangle with rounded
-corners: a round one has no rectangle, and a square or a wall has no rounding."""
+"""Obstacles and their surfaces, in metres. An obstacle is a circle or a rectangle."""
 
 import math
 
@@ -9,10 +8,13 @@ from fieldmouse.desktop.jit import compiled
 
 from ..numerics.records import Record, record_type
 
-ROBOT_RADIUS_M = 0.15
 # `half` is half of its length, in the direction that `cos` and `sin` give.
 OBSTACLE = record_type(x="f8", y="f8", cos="f8", sin="f8", half="f8", half_width="f8", radius="f8")
-CORNER_POINTS = 5
+# A flat face has an outward normal, and half of a length. A circle has only a radius, and a corner
+# has neither.
+SURFACE_FIELDS = ("x", "y", "normal_x", "normal_y", "half", "radius")
+SURFACE = record_type(**dict.fromkeys(SURFACE_FIELDS, "f8"))
+_PROBES = np.exp(1j * (np.arange(16) + 0.5) * math.tau / 16) * 1e-4
 
 
 @compiled
@@ -25,109 +27,90 @@ def clearance(obstacle: Record, x: float, y: float) -> float:
 
 
 @compiled
-def free_space(obstacles: np.ndarray, width: float, height: float, x: float, y: float) -> float:
-    """From a point to the nearest obstacle or wall."""
-    least = min(x, y, width - x, height - y)
+def free_space(obstacles: np.ndarray, x: float, y: float) -> float:
+    """From a point to the nearest obstacle."""
+    least = math.inf
     for i in range(len(obstacles)):
         least = min(least, clearance(obstacles[i], x, y))
     return least
 
 
 @compiled
-def stop_at_circle(rays: Record, dx: float, dy: float, radius: float) -> None:
-    """Shorten the rays that meet a circle whose centre is (dx, dy) from their start."""
-    for k in range(len(rays.length)):
-        along = dx * rays.cos[k] + dy * rays.sin[k]
-        inside = radius * radius - (dy * rays.cos[k] - dx * rays.sin[k]) ** 2
-        meets = along - math.sqrt(abs(inside))
-        rays.length[k] = min(rays.length[k], meets if (along > 0) & (inside >= 0) else math.inf)
+def _face(box: Record, side: int) -> tuple[complex, complex, float]:
+    """The middle of one of a rectangle's four faces, its outward normal, and half its length."""
+    normal = complex(box.cos, box.sin) * (1j if side & 1 else 1 + 0j) * (1 - (side & 2))
+    out, half = (box.half_width, box.half) if side & 1 else (box.half, box.half_width)
+    return complex(box.x, box.y) + out * normal, normal, half
 
 
 @compiled
-def _between_sides(centre: float, half: float, pace: float) -> tuple[float, float]:
-    """How far along a ray it comes between two opposite sides of a rectangle, and leaves them."""
-    near, far = (centre - half) / (pace + 1e-300), (centre + half) / (pace + 1e-300)
-    return min(near, far), max(near, far)
+def _add(found: np.ndarray, count: int, at: complex, normal: complex, size: float) -> int:
+    """Count a surface, and write it if there is room. `size` is a face's half, or a radius."""
+    if count < len(found):
+        new = found[count]
+        new.x, new.y, new.normal_x, new.normal_y = at.real, at.imag, normal.real, normal.imag
+        new.half, new.radius = (size, 0.0) if normal else (0.0, size)
+    return count + 1
 
 
 @compiled
-def stop_at(rays: Record, obstacle: Record, x: float, y: float) -> None:
-    """Shorten the rays from (x, y) that meet the obstacle. These loops have no branches, so that
-    the processor takes several rays at a time."""
-    dx, dy = obstacle.x - x, obstacle.y - y
-    cos, sin, half, wide = obstacle.cos, obstacle.sin, obstacle.half, obstacle.half_width
-    if half == 0:
-        stop_at_circle(rays, dx, dy, obstacle.radius)
-        return
-    for k in range(len(rays.length)):
-        along = _between_sides(dx * cos + dy * sin, half, rays.cos[k] * cos + rays.sin[k] * sin)
-        across = _between_sides(dy * cos - dx * sin, wide, rays.sin[k] * cos - rays.cos[k] * sin)
-        enters, leaves = max(0.0, along[0], across[0]), min(along[1], across[1])
-        rays.length[k] = min(rays.length[k], enters if enters <= leaves else math.inf)
+def _add_corner(found: np.ndarray, count: int, at: complex, boxes: np.ndarray) -> int:
+    """Unless the boxes bury it, or go straight on through it."""
+    solid = 0
+    for probe in _PROBES:
+        solid += free_space(boxes, at.real + probe.real, at.imag + probe.imag) <= 0
+    return count if solid % (len(_PROBES) // 2) == 0 else _add(found, count, at, 0j, 0.0)
 
 
 @compiled
-def _passable(obstacles: np.ndarray, x: float, y: float, dx: float, dy: float) -> bool:
-    """Whether a robot fits along a line. It may cut an arc between two neighbouring waypoints."""
-    squared = dx * dx + dy * dy + 1e-18
+def _spans(box: Record) -> tuple[float, float]:
+    """Half of the width and height of the upright box round it."""
+    cos, sin = abs(box.cos), abs(box.sin)
+    return cos * box.half + sin * box.half_width, sin * box.half + cos * box.half_width
+
+
+@compiled
+def _add_box(found: np.ndarray, count: int, box: Record, near: np.ndarray, earlier: int) -> int:
+    """Its faces, its corners, and where it crosses the `earlier` first of the boxes near it."""
+    for side in range(4):
+        middle, normal, half = _face(box, side)
+        count = _add(found, count, middle, normal, half)
+        count = _add_corner(found, count, middle + 1j * normal * half, near)
+        for other in range(4 * earlier):
+            its_middle, its_normal, its_half = _face(near[other // 4], other % 4)
+            pace = (1j * normal * its_normal.conjugate()).real
+            along = ((its_middle - middle) * its_normal.conjugate()).real / pace
+            at = middle + 1j * normal * along
+            if abs(along) < half - 1e-6 and abs(at - its_middle) < its_half - 1e-6:
+                count = _add_corner(found, count, at, near)
+    return count
+
+
+@compiled
+def _outline(obstacles: np.ndarray, near: np.ndarray, found: np.ndarray) -> int:
+    count = 0
     for i in range(len(obstacles)):
-        obstacle = obstacles[i]
-        reach = obstacle.radius + ROBOT_RADIUS_M
-        part = max(0.0, min(((obstacle.x - x) * dx + (obstacle.y - y) * dy) / squared, 1.0))
-        apart = (x + part * dx - obstacle.x) ** 2 + (y + part * dy - obstacle.y) ** 2
-        if apart > (reach + 1.42 * max(obstacle.half, obstacle.half_width)) ** 2:
+        box = obstacles[i]
+        if box.radius:
+            count = _add(found, count, complex(box.x, box.y), 0j, box.radius)
             continue
-        low, high = 0.0, 1.0
-        for _ in range(24):  # clearance is convex along a line
-            first, second = (2 * low + high) / 3, (low + 2 * high) / 3
-            nearer = clearance(obstacle, x + first * dx, y + first * dy)
-            if nearer < clearance(obstacle, x + second * dx, y + second * dy):
-                high = second
-            else:
-                low = first
-        sag = reach * (1 - math.cos(math.pi / (4 * (CORNER_POINTS - 1)))) + 1e-6
-        if clearance(obstacle, x + low * dx, y + low * dy) < ROBOT_RADIUS_M - sag:
-            return False
-    return True
+        wide, high = _spans(box)
+        touching = earlier = 0
+        for j in range(len(obstacles)):
+            its_wide, its_high = _spans(obstacles[j])
+            gap_x = abs(obstacles[j].x - box.x) - wide - its_wide
+            gap_y = abs(obstacles[j].y - box.y) - high - its_high
+            if max(gap_x, gap_y) < 1e-3 and not obstacles[j].radius:
+                near[touching] = obstacles[j]
+                touching += 1
+                earlier += j < i
+        count = _add_box(found, count, box, near[:touching], earlier)
+    return count
 
 
-@compiled
-def _search(obstacles: np.ndarray, points: np.ndarray, cost: np.ndarray, done: np.ndarray) -> float:
-    """A* from the first point to the second."""
-    cost[0] = 0.0
-    while True:
-        here, least = -1, math.inf
-        for i in range(len(points)):
-            estimate = cost[i] + math.hypot(
-                points[i, 0] - points[1, 0], points[i, 1] - points[1, 1]
-            )
-            if not done[i] and estimate < least:
-                here, least = i, estimate
-        if here < 0 or here == 1:
-            return least
-        done[here] = True
-        x, y = points[here, 0], points[here, 1]
-        for i in range(len(points)):
-            dx, dy = points[i, 0] - x, points[i, 1] - y
-            total = cost[here] + math.hypot(dx, dy)
-            if total < cost[i] and _passable(obstacles, x, y, dx, dy):
-                cost[i] = total
-
-
-def shortest_path(
-    obstacles: np.ndarray, size: tuple[float, float], start: np.ndarray, goal: np.ndarray
-) -> float:
-    """The length for a robot alone, never too long and at most 1% short; infinite for no way."""
-    quarters = np.repeat(np.arange(4), CORNER_POINTS)
-    around = np.exp(0.5j * np.pi * (quarters + np.tile(np.linspace(0, 1, CORNER_POINTS), 4)))
-    half, wide, radius = (obstacles[name][:, None] for name in ("half", "half_width", "radius"))
-    corners = (1 + 1j) * 1j**quarters
-    outline = half * corners.real + 1j * wide * corners.imag + (radius + ROBOT_RADIUS_M) * around
-    turn, centre = (obstacles[a] + 1j * obstacles[b] for a, b in (("cos", "sin"), ("x", "y")))
-    places = (centre[:, None] + turn[:, None] * outline).ravel()
-    points = np.column_stack([places.real, places.imag])
-    inside = np.all(
-        (points >= ROBOT_RADIUS_M) & (points <= np.array(size) - ROBOT_RADIUS_M), axis=1
-    )
-    points = np.vstack([start, goal, points[inside]])
-    return _search(obstacles, points, np.full(len(points), np.inf), np.zeros(len(points), bool))
+def surfaces_of(obstacles: np.ndarray) -> np.ndarray:
+    """The faces and circles, and every corner that shows, whether it points in or out."""
+    near, found = np.zeros_like(obstacles), np.zeros(12 * len(obstacles), SURFACE)
+    while (count := _outline(obstacles, near, found)) > len(found):
+        found = np.zeros(count, SURFACE)
+    return found[:count]

@@ -13,6 +13,7 @@ from fieldmouse.navigation.navigator import COLLISION_Q12
 from fieldmouse.navigation.view import View
 
 from ..numerics.rng import SEEDING
+from .body import USUAL, Body
 from .episode import Episode
 from .lssvm import Fit, WindowedLSSVM
 from .maps import generate
@@ -63,8 +64,8 @@ class Seeder:
     """A regressor learns Q, and a classifier the actions that made progress. The classifier leads
     until the two mostly agree; from then on actions are drawn by Q, ever more greedily."""
 
-    def __init__(self, lcs: Classifiers, seed: int) -> None:
-        self._lcs, self._seed = lcs, seed
+    def __init__(self, lcs: Classifiers, seed: int, body: Body = USUAL) -> None:
+        self._lcs, self._seed, self._body = lcs, seed, body
         self._gamma = lcs.settings()["gamma"]
         self._random = np.random.default_rng((SEEDING, seed))
         self._features = Features(lcs.actions)
@@ -118,7 +119,7 @@ class Seeder:
     def run(self, episodes: int, robots: int) -> Iterator[Episode]:
         for number in range(episodes):
             key = (SEEDING, self._seed, number)
-            episode = Episode(generate(robots, *key), None, *key)
+            episode = Episode(generate(robots, *key), None, *key, body=self._body)
             for seen in episode.views:
                 seen[:] = Navigator(self._lcs).view
             last: list[np.ndarray | None] = [None] * robots

@@ -14,10 +14,12 @@ from fieldmouse.navigation import Navigator, message_bits
 from ..learners.arrays import as_rules
 from ..learners.copies import independent_copies
 from ..numerics.rng import TRAINING, VALIDATION
+from .body import USUAL, Body
+from .buildings import room_for
 from .distillation import agreement, distil
 from .episode import Episode, Trip
 from .evaluation import run_episodes
-from .maps import Map, generate
+from .maps import Map
 from .seeding import Seeder
 
 SEEDING_EPISODES = 30
@@ -73,6 +75,7 @@ class Training:
 
     plan: Plan
     room_map: Map | None = None
+    body: Body = USUAL
     pools: list[Classifiers] = field(default_factory=list)
     best: Classifiers | None = None
     best_score: float = -float("inf")
@@ -83,7 +86,9 @@ class Training:
     def _validate(self, lcs: Classifiers) -> tuple[float, float]:
         """Keep a copy if it is the best yet. Returns the shares that arrived and collided."""
         plan = self.plan
-        episodes = run_episodes(lcs, TRIAL_MAPS, plan.robots, plan.seed, VALIDATION, self.room_map)
+        episodes = run_episodes(
+            lcs, TRIAL_MAPS, plan.robots, plan.seed, VALIDATION, self.room_map, self.body
+        )
         trips = []
         for number, episode in enumerate(episodes, 1):
             trips += episode.trips()
@@ -98,7 +103,7 @@ class Training:
     def seed(self) -> Iterator[None]:
         """The LS-SVM stage, yielding after each episode. Its window drifts, so rules are made at
         several points, and the best in trials is kept."""
-        seeder = Seeder(untrained(self.plan), self.plan.seed)
+        seeder = Seeder(untrained(self.plan), self.plan.seed, self.body)
         report: dict[str, Any] = {}
         for number, _ in enumerate(seeder.run(SEEDING_EPISODES, 3), 1):
             if number in SEEDINGS_TRIED:
@@ -130,8 +135,8 @@ class Training:
             for number in range(max(done, 0), end):
                 key = (TRAINING, plan.seed, number)
                 controllers = [Navigator(lcs, i) for i, lcs in enumerate(self.pools)]
-                room_map = self.room_map or generate(plan.robots, *key)
-                episode = Episode(room_map, controllers, *key, share=plan.share)
+                room_map = room_for(self.room_map, plan.robots, *key, radius_m=self.body.radius_m)
+                episode = Episode(room_map, controllers, *key, share=plan.share, body=self.body)
                 episode.run()
                 earned += episode.robots["earned"].sum()
                 steps += episode.robots["steps"].sum()
@@ -147,7 +152,8 @@ class Training:
         lcs = copy.deepcopy(self.best)
         lcs.configure(**SEEDED)
         lcs.schedule(EXPLORING, EXPLORING)
-        lcs.label = json.dumps({"task": "navigation", **asdict(self.plan)}).encode()
+        label = {"task": "navigation", "sonars": self.body.sectors, **asdict(self.plan)}
+        lcs.label = json.dumps(label).encode()
         return lcs
 
 

@@ -3,7 +3,6 @@ from pathlib import Path
 
 import pytest
 
-from fieldmouse.navigation.view import View
 from fieldmouse_host.common.errors import UserError
 from fieldmouse_host.training.mapfile import read_map
 from fieldmouse_sim.navigation.episode import Episode
@@ -19,8 +18,7 @@ def room(wall):
 def test_a_wall_is_heard_and_hit_and_lengthens_the_shortest_way(thickness, half):
     layout = room(f"from = [3, 0]\nto = [3, 4]\n{thickness}")
     episode = Episode(layout, "straight", 0)
-    episode.sense()
-    assert episode.views[0][View.ranges_mm] == pytest.approx(1000 * (1.85 - half), abs=40)
+    assert episode.robots["readings_mm"][0, 0] == pytest.approx(1000 * (1.85 - half), abs=11)
     episode.run()
     assert episode.trips()[0].status == "collided"
     assert episode.robots["x"][0] == pytest.approx(2.85 - half, abs=0.04)

@@ -27,8 +27,8 @@ def test_sonars_see_walls_both_shapes_and_other_robots():
     episode = Episode(room(trips, obstacle(1, 5, radius=0.3), obstacle(2.5, 4, side=1)), None, 0)
     episode.sense()
     seen = episode.views[0]
-    ahead, left, behind, right = seen[View.ranges_mm : Sensed.WORDS : 4]
-    assert (ahead, left, behind, right) == pytest.approx((550, 850, 500, 850), abs=35)
+    ahead, left, behind, right = episode.robots["readings_mm"][0][::4]
+    assert (ahead, left, behind, right) == pytest.approx((550, 850, 500, 850), abs=11)
     assert (seen[View.goal_mm], seen[View.goal_bearing]) == (3000, 0)
 
 

@@ -14,6 +14,7 @@ RADIUS_MM = 150  # of the robots that navigators are trained on
 _ECHOES = 48
 _REACH_MM = 1000  # from the robot's middle
 _ECHO_MS = 8000  # what was heard may since have moved away
+_DOUBTED_MS = 1500  # a sonar can miss a corner that is in its sector
 _KNOWN_MS = 1000  # sixteen sonars that hear nothing take 640 ms
 _MARGIN_MM = 50
 
@@ -47,13 +48,13 @@ def _distance_mm(echo: Echo, pose: Pose) -> int:
 
 @kernel
 def _hear(echoes: Echoes, pose: Pose, sector: int) -> None:
-    """A reading takes the place of the echoes in its sector, or else of the oldest."""
+    """A reading takes the place of the oldest echo, and those in its sector soon go too."""
     direction = pose.heading + sector * SECTOR
     echoes.known_ms[sector_of(direction)] = _KNOWN_MS
     oldest = 0
     for i, echo in enumerate(echoes.points):
         if echo.left_ms and sector_of(_direction(echo, pose) - pose.heading) == sector:
-            echo.left_ms = 0
+            echo.left_ms = min(echo.left_ms, _DOUBTED_MS)
         if echo.left_ms < echoes.points[oldest].left_ms:
             oldest = i
     distance_mm = RADIUS_MM + pose.ranges_mm[sector]
