@@ -27,6 +27,7 @@ PARTS = {
     "identify": ("identification:report", "hidden bodies; or identify=FIRST_SEED,ROBOTS"),
     "opponents": ("opponents:report", "planner's results, and how long Python teams take"),
     "navigation": ("navigation:report", "navigators, seeded and not"),
+    "baselines": ("baselines:report", "tunes `potential` and `bug2`; or baselines=ROUNDS,NAME"),
     "goto": ("goto:report", "`goto` by sonar layout; or goto=FIRST_SEED,ROOMS"),
     "irsim": ("irsim_world:report", "the shipped navigator in ir-sim"),
     "puzzles": ("puzzles:report", "multiplexers and mazes"),

@@ -1,9 +1,12 @@
 """Making a board, or a folder of its files, into a robot or a base station."""
 
 from contextlib import nullcontext
+from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
+
+from fieldmouse.modelfile import Reader
 
 from ..common.errors import UserError
 from ..common.home import key_path, make_key, read_key
@@ -16,6 +19,7 @@ from .image import image, ram_needed
 from .installing import Installation
 from .pins import BOARDS
 from .settings import Settings
+from .sonars import check_sonars
 from .targets import Folder, Identity, attach, find_port
 from .wiring import Wiring
 
@@ -92,6 +96,9 @@ def flash_board(
         first = None if learned or not task else known or first_model(task)
         architecture = identity.architecture if identity else BOARDS[board].architecture
         wiring = Wiring(settings, board, key, source)
+        if task == "navigation":
+            label = Reader(BytesIO(learned or first or b""), "its model").label
+            check_sonars(label, wiring.firmware, source, learned=bool(learned))
         files = image(wiring.firmware, architecture, key, first)
         model_bytes = len(learned or first or b"")
         ram_bytes = ram_needed(files, model_bytes)

@@ -10,7 +10,7 @@ from ..common.errors import UserError
 TEAM_HELP = (
     "A model file; shipped:mirosot, shipped:vsss or shipped:navigation; or a strategy: "
     "random, fixed, expert, planner, always:SKILL or python:FILE:CLASS for soccer; "
-    "straight, potential or untrained for navigation."
+    "straight, potential, bug2 or untrained for navigation."
 )
 Json = Annotated[bool, Option("--json", help="Write only JSON to standard output.")]
 Seed = Annotated[int, Option(min=0, max=2**31 - 1, help="The same seed gives the same result.")]
@@ -21,8 +21,11 @@ Output = Annotated[Path, Option("--output", "-o", help="The model file to write.
 Force = Annotated[bool, Option("--force", help="Replace the file if it exists.")]
 Report = Annotated[Path | None, Option(help="An HTML file to write a report to.")]
 Episodes = Annotated[int | None, Option(min=1, max=100_000, help="How many episodes to run.")]
-MapFile = Annotated[Path | None, Option("--map", help="A room in TOML, instead of random ones.")]
-Count = Annotated[int | None, Option(min=1, max=20, help="Robots in a random room. By default 3.")]
+MapFile = Annotated[
+    Path | None,
+    Option("--map", help="A room in TOML, or a ROS map's YAML, instead of random ones."),
+]
+Count = Annotated[int | None, Option(min=1, max=20, help="Robots with random trips. By default 3.")]
 League = Annotated[
     str | None,
     Option(help="mirosot (five a side) or vsss (three). By default the model's, or mirosot."),

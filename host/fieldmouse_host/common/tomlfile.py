@@ -38,7 +38,7 @@ class Table(BaseModel):
         return table
 
 
-File = TypeVar("File", bound=Table)
+File = TypeVar("File", bound=BaseModel)
 
 
 def _describe(fault: Any) -> str:
@@ -74,7 +74,11 @@ def read_toml(path: Path, layout: type[File], overrides: dict[str, Any] | None =
         raise UserError(
             f"{path} is from a newer Fieldmouse: it is version {version}, not {VERSION}."
         )
+    return validated(path, layout, table | (overrides or {}))
+
+
+def validated(path: Path, layout: type[File], table: dict[str, Any]) -> File:
     try:
-        return layout.model_validate(table | (overrides or {}))
+        return layout.model_validate(table)
     except ValidationError as faults:
         raise UserError(f"{path}: {'; '.join(map(_describe, faults.errors()))}.") from None

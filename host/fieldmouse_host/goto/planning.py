@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from fieldmouse_sim.navigation.body import USUAL
 from fieldmouse_sim.navigation.maps import Map
 
 from ..common.errors import UserError
@@ -49,14 +50,15 @@ class Plan:
     waypoints: list[tuple[float, float]]
     starts: list[Place]
     map_file: Path | None
+    radius_m: float = USUAL.radius_m  # of the robots
 
     def __post_init__(self) -> None:
-        if not (self.waypoints or self.layout):
+        if not (self.waypoints or self.map_file):
             raise UserError("Say where to go, in metres, as in `fieldmouse goto 2 0.5`.")
 
     @cached_property
     def layout(self) -> Map | None:
-        return read_map(self.map_file) if self.map_file else None
+        return read_map(self.map_file, self.radius_m) if self.map_file else None
 
     def starts_of(self, numbers: list[int]) -> list[Place]:
         """Or none, if the user gave none."""
@@ -69,6 +71,8 @@ class Plan:
         ways = [self.waypoints] * len(numbers)
         if layout and not self.waypoints:
             ways = [[(x, y)] for x, y in layout.goals.tolist()]
+            if not ways:
+                raise UserError(f"{self.map_file} has no goals. Say where to go, as X Y in metres.")
             if len(ways) < len(numbers):
                 raise UserError(f"{self.map_file} has goals for only {len(ways)} of the robots.")
         routes = list(map(Route, numbers, ways))

@@ -93,12 +93,13 @@ class Sending:
         if self.simulation != Simulation():
             raise UserError("--robot, --model and --seed are for sim:// and pico:// robots.")
         source = source_of(self.vision.url, self.vision.calibration) if self.vision.url else None
+        layout = self.plan.layout  # a mistake in it is found before the robots are
         with replace(self.selection, layouts=LAYOUTS).robots() as robots, ExitStack() as stack:
             for robot in robots:
                 if fault := check_robot(robot):
                     print(f"Robot {robot.number}: {fault}", file=sys.stderr)
             numbers = self.selection.numbers or [robot.number for robot in robots]
-            setup = self.plan.setup(numbers, self.plan.layout)
+            setup = self.plan.setup(numbers, layout)
             journeys = self._journeys(setup, self.plan.starts_of(numbers))
             news = None
             if source:
@@ -120,8 +121,9 @@ class Sending:
         on_picos, seed = self.selection.urls == [pico.URL], self.simulation.seed
         firmware = simulating.firmware_for(self.simulation.robot_file, on_picos)
         body = read_navigator_body(self.simulation.robot_file or simulating.USUAL_ROBOT)
-        numbers, layout = simulating.placed(self.plan, self.selection.numbers, body)
-        setup = self.plan.setup(numbers, layout)
+        plan = replace(self.plan, radius_m=body.radius_m)
+        numbers, layout = simulating.placed(plan, self.selection.numbers)
+        setup = plan.setup(numbers, layout)
         model = simulating.read_navigator(self.simulation.model)
         journeys = self._journeys(setup, [Place(*start) for start in layout.starts.tolist()])
         room = Room(layout, numbers, firmware, seed, body)

@@ -10,7 +10,6 @@ import numpy as np
 
 from fieldmouse.lcs import Classifiers
 from fieldmouse.navigation.view import MAX_ROBOTS
-from fieldmouse_sim.navigation.body import Body
 from fieldmouse_sim.navigation.maps import Map, obstacle
 
 from .. import examples
@@ -45,10 +44,10 @@ def _check_free(layout: Map, place: tuple[float, ...]) -> None:
         )
 
 
-def placed(plan: Plan, named: list[int] | None, body: Body) -> tuple[list[int], Map]:
+def placed(plan: Plan, named: list[int] | None) -> tuple[list[int], Map]:
     """The robots' numbers, and the room with their starts. By default they are the map's robots."""
-    layout = replace(plan.layout or usual_room(), radius_m=body.radius_m)
-    numbers = named or [*range(len(plan.starts) or (len(layout.starts) if plan.layout else 1))]
+    layout = replace(plan.layout or usual_room(), radius_m=plan.radius_m)
+    numbers = named or [*range(len(plan.starts) or (len(layout.starts) if plan.layout else 0) or 1)]
     starts = np.array(plan.starts_of(numbers) or layout.starts[: len(numbers)], float)
     if len(starts) < len(numbers):
         raise UserError(f"This room has starts for {len(starts)} robots. Give each a --from.")
@@ -56,7 +55,7 @@ def placed(plan: Plan, named: list[int] | None, body: Body) -> tuple[list[int], 
         raise UserError(f"There can be {MAX_ROBOTS} robots at most.")
     for place in (*starts.tolist(), *plan.waypoints):
         _check_free(layout, place)
-    if any(math.dist(*pair) < 2 * body.radius_m for pair in combinations(starts[:, :2], 2)):
+    if any(math.dist(*pair) < 2 * plan.radius_m for pair in combinations(starts[:, :2], 2)):
         raise UserError("Two robots would overlap at their starts.")
     return numbers, replace(layout, starts=starts)
 

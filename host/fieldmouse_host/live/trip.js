@@ -17,7 +17,8 @@ function makeTripView({ setup, radius, noEchoMm }) {
     shown.low[axis] = Math.min(shown.low[axis], value - margin);
     shown.high[axis] = Math.max(shown.high[axis], value + margin);
   });
-  if (setup.size) [[0, 0], setup.size].forEach((corner) => takeIn(corner, 0.2));
+  const across = (size) => size.map((side, axis) => setup.corner[axis] + side);
+  if (setup.size) [setup.corner, across(setup.size)].forEach((corner) => takeIn(corner, 0.2));
   else setup.routes.forEach(({ waypoints }) => waypoints.forEach((point) => takeIn(point, 1)));
   let now = null, samples = [];
 
@@ -76,7 +77,7 @@ function makeTripView({ setup, radius, noEchoMm }) {
     for (const x of xs) line([[x, ys[0]], [x, ys.at(-1)]], "#33404c80");
     for (const y of ys) line([[xs[0], y], [xs.at(-1), y]], "#33404c80");
     pen.strokeStyle = pen.fillStyle = "#667482";
-    if (setup.size) pen.strokeRect(0, 0, ...setup.size);
+    if (setup.size) pen.strokeRect(...setup.corner, ...setup.size);
     for (const { x, y, turn, length, width, radius } of setup.obstacles) {
       pen.save();
       pen.translate(x, y);

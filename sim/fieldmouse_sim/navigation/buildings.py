@@ -138,4 +138,4 @@ def room_for(where: Where, robots: int, *seed: int, radius_m: float = USUAL.radi
     while True:
         room = replace(_BUILDERS[where](random, robots), kind=where, radius_m=radius_m)
         with suppress(NoRoomError):  # a small building may not hold a crowd
-            return room if len(room.starts) else room.with_random_trips(robots, random)
+            return room if len(room.starts) else room.with_random_trips(robots, random, 500)

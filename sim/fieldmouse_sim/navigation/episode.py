@@ -53,7 +53,7 @@ class Episode:
         self.boards = [onboard.new_board(body) for _ in robots]
         robots["board"] = [board.ctypes.data for board in self.boards]
         robots["reflex"] = robots["driver"] != baselines.STRAIGHT
-        robots["baseline"] = (*baselines.TUNING.values(), 0)
+        baselines.set_up(robots["baseline"], body)
         world.switch_on(self.room, self._blocks, robots)
 
     def run(self, steps: int = 1 << 62) -> bool:

@@ -26,7 +26,7 @@ CLUTTER = "clutter"  # the kind of the usual rooms
 CLUTTER_S = 60.0
 # Elsewhere a robot with no map may have to go the long way round.
 SPARE_S, SECONDS_PER_METRE = 30.0, 15.0
-_TRIES = 500  # for each robot's random trip
+TRIES = 10_000  # places, for each robot's random trip
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,8 @@ class Map:
 
     @cached_property
     def shortest_paths(self) -> list[float]:
-        return list(map(_roadmap_of(self.grid, self.radius_m).length_m, self.starts, self.goals))
+        trips = zip(self.starts, self.goals, strict=True)
+        return [_roadmap_of(self.grid, self.radius_m).length_m(*trip) for trip in trips]
 
     @property
     def time_limit_s(self) -> float:
@@ -67,18 +68,21 @@ class Map:
         inside = all(0 < (x, y)[k] - self.corner[k] < self.size[k] for k in range(2))
         return free_space(self.solids, float(x), float(y)) if inside else 0.0
 
-    def with_random_trips(self, robots: int, random: np.random.Generator) -> "Map":
+    def with_random_trips(
+        self, robots: int, random: np.random.Generator, tries: int = TRIES
+    ) -> "Map":
         """Each can be made. At its ends there is room for another robot to pass on either side."""
         roadmap, trips = _roadmap_of(self.grid, self.radius_m), np.zeros((0, 2, 2))
         least_m, standing_m = min(TRIP_M, max(self.size) / 3), 3 * self.radius_m + 0.15
-        places = random.uniform(self.corner, np.add(self.corner, self.size), (_TRIES * robots, 2))
+        batches = (random.random((100, 2)) for _ in range(tries * robots // 100))
+        places = (place for batch in batches for place in self.corner + batch * self.size)
         free = (place for place in places if self.free_space(*place) >= standing_m)
         for trip in zip(free, free, strict=False):
             if _is_new(trips, trip, least_m) and roadmap.length_m(*trip) < math.inf:
                 trips = np.append(trips, [trip], axis=0)
                 if len(trips) == robots:
                     return replace(self, starts=_facing_anywhere(trips, random), goals=trips[:, 1])
-        raise NoRoomError(f"found room for only {len(trips)} of {robots} robots' trips")
+        raise NoRoomError(f"random trips were found for only {len(trips)} of {robots} robots")
 
 
 class NoRoomError(ValueError):

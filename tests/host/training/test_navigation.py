@@ -18,7 +18,7 @@ from fieldmouse_host.training.mapfile import read_map
 from fieldmouse_sim.learners.arrays import as_rules
 from support.command import COMMAND, complaint, facts
 
-MANUAL = (Path(__file__).parents[3] / "docs/navigation.md").read_text()
+MANUAL = (Path(__file__).parents[3] / "docs/rooms.md").read_text()
 MAP = re.findall(r"```toml\n(.*?)```", MANUAL, re.S)[0]
 
 
