@@ -126,7 +126,8 @@ def assemble(settings: dict[str, Any]) -> Any:
     supervisor = _supervisor(chip, settings["motors"], settings["battery"])
     sonars = None
     if settings["sonars"]:
-        sonars = _module("board.sonars").Sonars(settings["sonars"], chip.HARD_IRQ)
+        driver = _module("board.sonars").Sonars
+        sonars = driver(settings["sonars"], chip.HARD_IRQ, settings["sonar_insets_mm"])
         settings["options"]["ranges_mm"] = sonars.ranges_mm
     robot = _robot(settings, port, learner, supervisor)
     server = _module("board.rpc").RpcServer(robot, slots, sonars)

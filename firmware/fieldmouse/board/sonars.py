@@ -34,10 +34,14 @@ class Sonars:
     """Each sonar is a trigger pin, an echo pin that others may share, and a sector.
 
     A sonar that is dead or stuck reads 0, so that the robot keeps away from what it cannot see.
-    `ranges_mm` is a Ring.
+    `ranges_mm` is a Ring. Its ranges count from the robot's rim, and `insets_mm` says for each
+    sector how far inside that its sonar is.
     """
 
-    def __init__(self, sonars: list[Any], irq_options: dict[str, bool]) -> None:
+    def __init__(
+        self, sonars: list[Any], irq_options: dict[str, bool], insets_mm: Any = None
+    ) -> None:
+        self._insets_mm = insets_mm or bytes(SONARS)
         self.ranges_mm = words(Ring.WORDS)
         for sector in range(SONARS):
             self.ranges_mm[sector] = FAR_MM
@@ -97,6 +101,8 @@ class Sonars:
         sonar.fault = "" if self._edges else "does not respond: check its wires"
 
     def _note(self, sonar: _Sonar, range_mm: int) -> None:
+        if range_mm < FAR_MM:
+            range_mm = max(range_mm - self._insets_mm[sonar.sector], 0)
         self.ranges_mm[sonar.sector] = range_mm
         self.ranges_mm[Ring.fresh] |= 1 << sonar.sector
 

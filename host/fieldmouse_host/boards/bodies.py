@@ -1,6 +1,6 @@
 """The figures in a robot's settings, as the simulators' descriptions of its body."""
 
-import math
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -27,6 +27,7 @@ from .settings import (
     TopSpeed,
     Track,
     playing_speed,
+    round_body,
 )
 from .wiring import NEEDED_SONARS
 
@@ -118,25 +119,23 @@ def read_navigator_body(path: Path | None) -> navigation.Body:
     motors, given = figures.motors, figures.body
     if not (figures.role or figures.sonar or motors.model_fields_set or given.model_fields_set):
         raise UserError(f"{path} has no figures in [body], [motors] or [[sonar]].")
-    sonars = tuple(navigation.Sonar(one.degrees, one.place_mm) for one in figures.sonar)
-    body = navigation.Body(
-        sonars if sonars or figures.role else usual.sonars,
-        given.diameter_mm or usual.diameter_mm,
-        motors.full_speed_mm_s or motors.top_speed_mm_s or usual.top_speed_mm_s,
-        motors.track_mm or usual.track_mm,
-        given.motor_lag_ms or usual.motor_lag_ms,
+    try:
+        body = round_body(given, figures.sonar)
+    except ValueError as fault:
+        raise UserError(f"{path}: {fault}.") from None
+    body = replace(
+        body,
+        sonars=body.sonars if body.sonars or figures.role else usual.sonars,
+        top_speed_mm_s=motors.full_speed_mm_s or motors.top_speed_mm_s or usual.top_speed_mm_s,
+        track_mm=motors.track_mm or usual.track_mm,
+        motor_lag_ms=given.motor_lag_ms or usual.motor_lag_ms,
     )
     sectors: dict[int, int] = {}
-    for i, one in enumerate(sonars, 1):
+    for i, one in enumerate(body.sonars, 1):
         if sectors.setdefault(one.sector, i) != i:
             raise UserError(
                 f"{path}: sonar {i} is in the same 22.5 degree sector as sonar "
                 f"{sectors[one.sector]}."
-            )
-        if one.place_mm and math.hypot(*one.place_mm) > body.diameter_mm / 2 + 1:
-            raise UserError(
-                f"{path}: sonar {i}'s place_mm is outside the robot, whose diameter_mm is "
-                f"{body.diameter_mm:g}."
             )
     if not may_lead(body.fitted, 0):
         raise UserError(f"The robot of {path} would drive blind. It needs {NEEDED_SONARS}.")

@@ -1,11 +1,13 @@
 """A robot's or base station's settings, as TOML. docs/robot.md lists the keys."""
 
+import math
+from collections.abc import Sequence
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
 from fieldmouse.soccer.drive import MAX_TRACK_MM, MIN_TRACK_MM
-from fieldmouse_sim.navigation.body import DIAMETER_MM
+from fieldmouse_sim.navigation import body as navigation
 from fieldmouse_sim.soccer.world.body import LIMITS
 
 from ..common.tomlfile import Table, choice
@@ -46,7 +48,9 @@ class BodyFigures(Table):
     mass_g: float | None = _figure("mass_g")
     motor_lag_ms: float | None = _figure("motor_lag_ms")
     dead_band_mm_s: float | None = _figure("dead_band_mm_s")
-    diameter_mm: float | None = Field(default=None, ge=DIAMETER_MM[0], le=DIAMETER_MM[1])
+    diameter_mm: float | None = Field(
+        default=None, ge=navigation.DIAMETER_MM[0], le=navigation.DIAMETER_MM[1]
+    )
 
 
 class CameraFigures(Table):
@@ -140,6 +144,18 @@ class Sonar(SonarPlace):
     echo: PinName
 
 
+def round_body(body: BodyFigures, sonars: Sequence[SonarPlace]) -> navigation.Body:
+    """A navigator's size and sonars."""
+    diameter_mm = body.diameter_mm or navigation.USUAL.diameter_mm
+    for i, one in enumerate(sonars, 1):
+        if one.place_mm and math.hypot(*one.place_mm) > diameter_mm / 2:
+            raise ValueError(
+                f"sonar {i}'s place_mm is outside the robot, whose diameter_mm is {diameter_mm:g}"
+            )
+    placed = tuple(navigation.Sonar(one.degrees, one.place_mm) for one in sonars)
+    return navigation.Body(placed, diameter_mm)
+
+
 class Settings(Table):
     version: Literal[1] = 1
     board: Annotated[str, choice(*BOARDS)] | None = None
@@ -182,4 +198,6 @@ class Settings(Table):
             if self.body.diameter_mm:
                 raise ValueError('only role = "navigator" has a diameter_mm')
             check_dead_band(self.body, self.top_speed_mm_s)
+        else:
+            round_body(self.body, self.sonar)
         return self

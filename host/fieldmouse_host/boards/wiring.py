@@ -7,15 +7,15 @@ from typing import Any
 
 from fieldmouse.navigation.floor.guidance import may_lead
 from fieldmouse.navigation.motion import FAST_MM_S
+from fieldmouse_sim.navigation.body import SECTOR_DEGREES
 
 from ..common.errors import UserError
 from ..link.line import BAUD, MEDIA
 from .pins import BOARDS, Pin
-from .settings import PLAYING_MM_S, RADIO_PINS, Battery, Motors, Settings, Sonar
+from .settings import PLAYING_MM_S, RADIO_PINS, Battery, Motors, Settings, Sonar, round_body
 
 # An ESP32 starts with the channels that every country allows, and MicroPython cannot change that.
 HIGHEST_WIFI_CHANNEL = 11
-SECTOR_DEGREES = 22.5
 FLOOR_ROBOT = "navigation.floor.robot"
 NEEDED_SONARS = "a sonar that points straight ahead, and one on each side of that within 45 degrees"
 
@@ -64,6 +64,8 @@ class Wiring:
         if settings.battery:
             self._battery(settings.battery)
         self._sonars(settings.sonar)
+        if settings.sonar:
+            self.firmware["sonar_insets_mm"] = round_body(settings.body, settings.sonar).insets_mm
         if settings.task == "navigation" and self.firmware["motors"]["encoders"]:
             self._odometry()
 
@@ -200,11 +202,13 @@ class Wiring:
             figures = settings.body.model_dump(exclude={"mass_g"}, exclude_none=True)
             self.firmware["options"] |= {name: round(value) for name, value in figures.items()}
         elif (
-            settings.body.model_fields_set
+            settings.body.model_fields_set - {"diameter_mm", "motor_lag_ms"}
             or settings.camera.model_fields_set
             or (settings.motors and settings.motors.top_speed_mm_s)
         ):
-            self.notes.append("Only soccer robots use [body], [camera] and top_speed_mm_s.")
+            self.notes.append(
+                "Only soccer robots use mass_g, dead_band_mm_s, [camera] and top_speed_mm_s."
+            )
 
     def _speed(self, settings: Settings, motors: Motors) -> None:
         full_mm_s = motors.full_speed_mm_s

@@ -13,12 +13,11 @@ from fieldmouse.motors.wheels import Wheels
 from fieldmouse.native import words
 from fieldmouse.navigation.floor.robot import LAYOUTS, Robot
 from fieldmouse.navigation.view import FAR_MM, Ring
+from fieldmouse_sim.navigation.sonar import CYCLE_MS, busy_ms
 
-from .hardware import Sensed, echo_s
+from .hardware import Sensed
 
 FULL_DUTY = 65535
-# As the driver on a board fires them: from one sonar to the next, and between one sonar's pings.
-SOONEST_S, CYCLE_S = 0.01, 0.06
 
 
 class _Chip:
@@ -49,18 +48,21 @@ class _Port:
 class _Sonars:
     """They fire in turn, and each reading is as old as its echo is long."""
 
-    def __init__(self, sectors: list[int]) -> None:
+    def __init__(self, sectors: list[int], insets_mm: list[int]) -> None:
+        self._insets_mm = insets_mm
         self.ring = words(Ring.WORDS)
         self.ring[Ring.fitted] = sum(1 << sector for sector in sectors)
         self._turns, self._range_mm, self._due_s = deque(sectors), math.inf, 0.0
 
     def tick(self, now_s: float, sensed: Sensed) -> None:
         if now_s >= self._due_s:
-            self.ring[self._turns[0]] = min(self._range_mm, FAR_MM)
-            self.ring[Ring.fresh] |= 1 << self._turns[0]
+            sector = self._turns[0]
+            self.ring[sector] = min(max(self._range_mm - self._insets_mm[sector], 0), FAR_MM)
+            self.ring[Ring.fresh] |= 1 << sector
             self._turns.rotate(-1)
             self._range_mm = sensed.ranges_mm[self._turns[0]]
-            self._due_s = now_s + max(echo_s(self._range_mm), SOONEST_S, CYCLE_S / len(self._turns))
+            wait_ms = max(busy_ms(self._range_mm / 1000), CYCLE_MS / len(self._turns))
+            self._due_s = now_s + wait_ms / 1000
 
 
 class DesktopBoard:
@@ -77,7 +79,8 @@ class DesktopBoard:
 
     def boot(self) -> None:
         firmware, model, key = self._firmware, self._model, self._key
-        self._sonars = _Sonars([sector for *_, sector in firmware["sonars"]])
+        sectors = [sector for *_, sector in firmware["sonars"]]
+        self._sonars = _Sonars(sectors, firmware["sonar_insets_mm"])
         self._um_per_count, full_mm_s = firmware["motors"]["scales"]
         pins = [partial(self._duties.__setitem__, pin) for pin in range(4)]
         bridges = [(*pins[:2], None), (*pins[2:], None)]

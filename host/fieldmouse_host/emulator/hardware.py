@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from fieldmouse.navigation.view import SONARS
+from fieldmouse_sim.navigation.sonar import NO_ECHO_MS, SOUND_M_S
 
-SOUND_MM_S = 343_000
-NO_ECHO_S = 0.038  # for which an HC-SR04 that hears nothing holds its pin high
+NO_ECHO_S = NO_ECHO_MS / 1000
 
 
 class Sensed(NamedTuple):
@@ -16,4 +16,4 @@ class Sensed(NamedTuple):
 
 
 def echo_s(range_mm: float) -> float:
-    return min(2 * max(range_mm, 1) / SOUND_MM_S, NO_ECHO_S)
+    return min(2 * max(range_mm, 1) / (1000 * SOUND_M_S), NO_ECHO_S)

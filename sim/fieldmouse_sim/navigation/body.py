@@ -1,5 +1,6 @@
 """What a navigating robot is like, as the simulator needs to know it."""
 
+import math
 from dataclasses import dataclass
 
 from fieldmouse.navigation.motion import FAST_MM_S, TRACK_MM
@@ -44,6 +45,17 @@ class Body:
     @property
     def sectors(self) -> list[int]:
         return sorted(sonar.sector for sonar in self.sonars)
+
+    @property
+    def insets_mm(self) -> list[int]:
+        """For each sector, how far its sonar's sound goes before it is level with the rim."""
+        insets_mm = [0] * SONARS
+        for one in self.sonars:
+            if one.place_mm:
+                turn = math.radians(one.degrees)
+                out_mm = one.place_mm[0] * math.cos(turn) + one.place_mm[1] * math.sin(turn)
+                insets_mm[one.sector] = round(self.diameter_mm / 2 - out_mm)
+        return insets_mm
 
     @property
     def fitted(self) -> int:

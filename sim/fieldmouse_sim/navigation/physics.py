@@ -52,7 +52,7 @@ ROBOT = record_type(
     episode="i8",
     offers="i8",  # how many of its rules have been passed on
 )
-_MOUNT = record_type(place="c16", way="c16", sector="i8")
+_MOUNT = record_type(place="c16", way="c16", sector="i8", inset_mm="i8")
 ROOM = record_type(
     cells=CELLS,
     crowd=BLOCK,  # the robots, as circles
@@ -92,7 +92,8 @@ def _mounts(body: Body) -> np.ndarray:
     for one in reversed(body.sonars):
         rim = cmath.rect(body.radius_m, math.radians(one.degrees))
         way = cmath.rect(1, math.radians(one.degrees + one.turned_degrees))
-        rows.append((complex(*one.place_mm) / 1000 if one.place_mm else rim, way, one.sector))
+        place = complex(*one.place_mm) / 1000 if one.place_mm else rim
+        rows.append((place, way, one.sector, body.insets_mm[one.sector]))
     return np.array(rows, _MOUNT)
 
 

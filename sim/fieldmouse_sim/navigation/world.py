@@ -34,8 +34,9 @@ def _tend_sonars(room: Record, blocks: np.ndarray, robot: Record) -> None:
     rested_ms = robot.fired_ms[robot.sonar] + sonar.CYCLE_MS
     robot.listening = rested_ms <= robot.due_ms
     if robot.listening:
-        range_m = physics.ping_m(room, blocks, robot, room.mounts[robot.sonar])
-        robot.reading_mm = int(min(1000 * range_m, view.FAR_MM))
+        mount = room.mounts[robot.sonar]
+        range_m = physics.ping_m(room, blocks, robot, mount)
+        robot.reading_mm = int(max(0, min(1000 * range_m - mount.inset_mm, view.FAR_MM)))
         robot.fired_ms[robot.sonar] = robot.due_ms
         robot.due_ms += sonar.busy_ms(range_m)
     else:

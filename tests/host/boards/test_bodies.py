@@ -53,7 +53,7 @@ def test_the_firmware_is_flashed_with_the_figures_that_the_simulator_has():
 
 def test_a_navigator_is_told_that_it_does_not_use_them():
     path = written((EXAMPLES / "pico-nrf24-navigator.toml").read_text() + FIGURES)
-    assert "Only soccer robots use [body]" in run("flash", path, "--to", "board")
+    assert "Only soccer robots use mass_g" in run("flash", path, "--to", "board")
     assert "motor_lag_ms" not in Path("board/fieldmouse.json").read_text()
 
 

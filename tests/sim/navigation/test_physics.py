@@ -127,8 +127,8 @@ def test_what_is_out_of_reach_is_not_in_a_cells_list():
     )
 
 
-def driver_pings(monkeypatch, ranges_m, duration_ms):
-    """When board/sonars.py fires each sonar, with pins that behave as the datasheet says."""
+def run_driver(monkeypatch, ranges_m, duration_ms, insets_mm=None):
+    """When board/sonars.py fires each sonar, and what it reads. Pins keep to the datasheet."""
     clock, pings, pins = SimpleNamespace(us=0), [[] for _ in ranges_m], {}
 
     class Pin:
@@ -153,7 +153,7 @@ def driver_pings(monkeypatch, ranges_m, duration_ms):
         monkeypatch.setattr(time, name, function, raising=False)
     spec = importlib.util.find_spec("fieldmouse.board.sonars")
     spec.loader.exec_module(module := importlib.util.module_from_spec(spec))
-    driver = module.Sonars([(k, ~k, k) for k in range(len(ranges_m))], {})
+    driver = module.Sonars([(k, ~k, k) for k in range(len(ranges_m))], {}, insets_mm)
     for now_ms in range(duration_ms):
         clock.us = 1000 * now_ms
         for pin in pins.values():
@@ -161,7 +161,7 @@ def driver_pings(monkeypatch, ranges_m, duration_ms):
                 pin.level, _ = 1 - pin.level, pin.edges_us.pop(0)
                 pin.handler(pin)
         driver.tick(now_ms)
-    return pings
+    return pings, driver.ranges_mm
 
 
 @pytest.mark.parametrize("sonars", [ring(16), ring(4), sonars_at(0, 22.5, -22.5)])
@@ -173,11 +173,19 @@ def test_sonars_fire_when_the_boards_driver_would_fire_them(monkeypatch, sonars)
     for _ in range(16):
         episode.run(1)
         fired.append(episode.robots["fired_ms"][0, : len(sonars)][::-1].copy())
-    pings = driver_pings(monkeypatch, ranges_m, 3000)
+    pings, _ = run_driver(monkeypatch, ranges_m, 3000)
     began_ms = pings[-1][0] + 39 * len(sonars) + 1
     for step, last_ms in enumerate(fired, 1):
         expected = [max(ms - began_ms for ms in own if ms - began_ms < 125 * step) for own in pings]
         assert last_ms.tolist() == expected
+
+
+def test_a_sonar_inside_the_rim_gives_the_range_from_the_rim(monkeypatch):
+    room, body = hall(wall((10.7, 2), (10.7, 18), 0.1)), Body((Sonar(0, (60, 40)),), 200)
+    heard_m = Floor(room, body, 0).ranges_mm()[0][0] / 1000
+    _, read_mm = run_driver(monkeypatch, [heard_m], 100, body.insets_mm)
+    simulated_mm = Episode(room, None, 0, body=body).robots["readings_mm"][0, 0]
+    assert [heard_m, read_mm[0] / 1000, simulated_mm / 1000] == [near(0.59), near(0.55), near(0.55)]
 
 
 def driven(body, left_mm_s, right_mm_s, steps, seed=0):
