@@ -55,7 +55,7 @@ def _read_picture(path: Path) -> tuple[np.ndarray, int, np.ndarray | None]:
         if picture.mode.startswith("I"):
             return 3 * np.asarray(picture, np.int32).clip(0, 0xFFFF), 0xFFFF, None
         *colours, opacity = map(np.asarray, picture.convert("RGBA").split())
-        total = np.sum(colours, axis=0, dtype=np.uint16)
+        total = colours[0].astype(np.uint16) + colours[1] + colours[2]
         return total, 0xFF, opacity if picture.has_transparency_data else None
 
 

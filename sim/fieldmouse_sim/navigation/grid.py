@@ -71,7 +71,7 @@ def _fill(blocks: np.ndarray, spare: int, surfaces: np.ndarray, pairs: np.ndarra
             blocks[at].next = spare
             at, spare = spare, spare + 1
             blocks[at].gap = pairs[i].gap
-        block, new = blocks[at], surfaces[pairs[i].surface]
+        block, new = blocks[at], surfaces[int(pairs[i].surface)]
         k = block.count
         block.x[k], block.y[k], block.half[k], block.radius[k] = new.x, new.y, new.half, new.radius
         block.normal_x[k], block.normal_y[k], block.count = new.normal_x, new.normal_y, k + 1

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .geometry import OBSTACLE
 from .maps import Map
@@ -48,7 +49,7 @@ def map_of(free: np.ndarray, cell_m: float, origin: tuple[float, float, float]) 
         boxes += [(0, wide, y, y + rim) for y in (-rim, high)]
     turn = complex(math.cos(origin[2]), math.sin(origin[2]))
 
-    def placed(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    def placed(x: np.ndarray, y: np.ndarray) -> NDArray[np.complex128]:
         return complex(*origin[:2]) + turn * cell_m * (columns[0] + x + 1j * (rows[0] + y))
 
     left, right, bottom, top = np.reshape(boxes, (-1, 4)).T

@@ -42,7 +42,7 @@ def _next_echo(block: Record, x: F4, y: F4, cos: F4, sin: F4, after: int, before
         key = np.int32(np.int32(range_m * F4(_PER_METRE)) * LANES + k)
         heard = square & (ahead > ZERO) & (aside < widest) & (key > np.int32(after))
         least = min(least, key if heard else np.int32(before))
-    return least
+    return int(least)
 
 
 @compiled
