@@ -82,7 +82,7 @@ def test_names_and_pins_may_be_written_as_they_are_printed(tmp_path):
         ("pico-hc12", "", "", "can do 1,500 mm/s. It plays at up to 1,200"),
         ("pico-hc12", "= 1500", "= 1100", None),
         ("pico-nrf24-navigator", "= 800", "= 300", "up to 500 mm/s, and its motors can do 300"),
-        ("pico-nrf24-navigator", "= -45", "= -30", "Sonar 3 counts as pointing at -22.5 degrees"),
+        ("pico-nrf24-navigator", "= -45", "= -40", "Sonar 3 counts as pointing at -45 degrees"),
         ("pico-nrf24-navigator", "= 150", "= 150\npulses_per_turn = 20", "are not used"),
         ("base-espnow", "channel = 1", "channel = 13", "It uses channel 11"),
     ],

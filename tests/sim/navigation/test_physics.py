@@ -143,7 +143,7 @@ def run_driver(monkeypatch, ranges_m, duration_ms, insets_mm=None):
         def __call__(self, level=None):
             if level:
                 pings[self.name].append(clock.us // 1000)
-                echo_us = min(2e6 * ranges_m[self.name] / 343, 38_000)
+                echo_us = round(min(2e6 * ranges_m[self.name] / 343, 38_000))
                 pins[~self.name].edges_us = [clock.us + 500, clock.us + 500 + echo_us]
             return self.level
 
@@ -155,11 +155,11 @@ def run_driver(monkeypatch, ranges_m, duration_ms, insets_mm=None):
     spec.loader.exec_module(module := importlib.util.module_from_spec(spec))
     driver = module.Sonars([(k, ~k, k) for k in range(len(ranges_m))], {}, insets_mm)
     for now_ms in range(duration_ms):
-        clock.us = 1000 * now_ms
         for pin in pins.values():
-            while pin.edges_us and pin.edges_us[0] <= clock.us:
-                pin.level, _ = 1 - pin.level, pin.edges_us.pop(0)
+            while pin.edges_us and pin.edges_us[0] <= 1000 * now_ms:
+                pin.level, clock.us = 1 - pin.level, pin.edges_us.pop(0)
                 pin.handler(pin)
+        clock.us = 1000 * now_ms
         driver.tick(now_ms)
     return pings, driver.ranges_mm
 
