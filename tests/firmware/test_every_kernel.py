@@ -91,11 +91,15 @@ for credit in ("accuracy", "strength"):
     lcs.add("#" * 20, 0, 8 * {one})
     lcs.add("#" * 19 + "0", 0, {one})
     lcs.model[{first_tag}] += 100 << 20  # enough experience to be offered
-    play(navigation, lcs, 0, "navigation", ranges_mm=array("i", [3000] * 16))
+    play(navigation, lcs, 0, "navigation", ranges_mm=array("i", [3000] * 16 + [65535, 0]))
     lcs.save("it.fm")
     print(Classifiers.load("it.fm").best(0), saturated(1 << 40))
     lcs.values(0, values := [0] * 8)
     print(values)
+lcs = Classifiers(29, 16, 40, gamma=0, explore=0.3, discover_every=0)
+lcs.add("#" * 29, 4, {one})
+lcs.model[{first_tag}] += 100 << 20
+play(navigation, lcs, 0, "navigation", fitted=0x4005)
 ring = array("i", [90 * k + 200 for k in range(18)])
 lcs = Classifiers(16, 64, 12)
 lcs.add("#" * 16, 1, {one})

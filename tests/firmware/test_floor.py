@@ -11,6 +11,7 @@ from fieldmouse.link.codec import Link
 from fieldmouse.link.session import open_codec
 from fieldmouse.navigation import robot as released
 from fieldmouse.navigation.floor.messages import GOAL_MARK, MOST_MM, POSE
+from fieldmouse.navigation.motion import embody
 from fieldmouse.navigation.view import MAX_ROBOTS
 from fieldmouse_host.goto import trip
 from support import checked
@@ -75,19 +76,24 @@ class Senses:
     def __init__(self, fitted):
         self.memory, self.pose = made(echoes.Echoes), made(floor_messages.Pose)
         self.ring = made(view.Ring, fitted=fitted)
+        self.seen = made(view.View, goal_mm=5000)
+        embody(self.seen.words, fitted=fitted)
 
     def hear(self, ranges_mm, elapsed_ms=10):
         for sector, range_mm in ranges_mm.items():
             self.ring.ranges_mm[sector] = range_mm
             self.ring.fresh |= 1 << sector
-        echoes.listen(self.memory, self.pose, self.ring, elapsed_ms)
+        echoes.age(self.memory, elapsed_ms)
+        echoes.listen(self.memory, self.pose, self.seen, self.ring)
 
     def near(self):
-        echoes.recall(self.memory, self.pose, seen := made(view.View))
-        return {k: range_mm for k, range_mm in enumerate(seen.ranges_mm) if range_mm < 4095}
+        echoes.recall(self.memory, self.pose, self.seen)
+        return {k: range_mm for k, range_mm in enumerate(self.seen.ranges_mm) if range_mm < 4095}
 
     def allowed(self, left_mm_s, right_mm_s):
-        seen = made(view.View, left_mm_s=left_mm_s, right_mm_s=right_mm_s, goal_mm=5000)
+        self.near()
+        seen = self.seen
+        seen.left_mm_s, seen.right_mm_s = left_mm_s, right_mm_s
         guidance.hold_back(seen, self.memory, self.pose, made(floor_messages.Goal, top_mm_s=400))
         return seen.left_mm_s, seen.right_mm_s
 
@@ -97,12 +103,14 @@ def test_an_echo_stays_where_it_is_until_a_sonar_listens_there_again_or_it_is_ol
     senses.hear({0: 300, 2: 500})
     senses.pose.heading = 1024
     assert senses.near() == pytest.approx({12: 300, 14: 500}, abs=1)
-    senses.hear({14: 4095})
+    senses.hear({14: 4095})  # so soon, it may just have missed it
+    assert len(senses.near()) == 2
+    senses.hear({14: 4095}, 1500)
     fix = made(floor_messages.Goal, shift_x_mm=30_000, turn=-700)
     echoes.carry(senses.memory, senses.pose, fix)
     senses.pose.x_mm, senses.pose.heading = 30_000, 324
     assert senses.near() == pytest.approx({12: 300}, abs=1)
-    senses.hear({}, 8000)
+    senses.hear({}, 2500)
     assert not senses.near()
 
 
@@ -122,8 +130,8 @@ def test_a_direction_in_which_no_sonar_has_just_listened_is_not_free():
 
 def test_it_slows_for_what_is_in_its_way_and_stops_for_a_dead_sonar():
     senses = Senses(ALL)
-    senses.hear(dict.fromkeys(range(16), 4095) | {0: 150, 4: 60})
-    assert senses.allowed(500, 500) == (300, 300)
+    senses.hear(dict.fromkeys(range(16), 4095) | {0: 148, 4: 100})
+    assert senses.allowed(500, 500) == (200, 200)
     assert senses.allowed(-500, -500) == (-400, -400)
     senses.hear({8: 0})
     assert senses.allowed(-500, -500) == (0, 0)

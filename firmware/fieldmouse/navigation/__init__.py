@@ -1,4 +1,4 @@
-"""A robot that finds its way to a goal by sixteen sonars, and learns as it goes."""
+"""A robot that finds its way to a goal by its sonars, and learns as it goes."""
 
 from .navigator import FRAMES, Navigator, message_bits
 

@@ -1,18 +1,22 @@
-"""What the paper's two sets of actions mean, as wheel speeds.
+"""Wheel speeds for a course, and the courses of the paper's two sets of actions.
 
 Of 64: bits 0 to 3 steer, from -90 to 78.75 degrees as a signed count of 11.25; bit 4 is set for
 slow; bit 5 is set for back, which is the opposite way. Of 8: straight on; 5, 10 and 15 degrees a
 step to the left; the same to the right; and stop.
 """
 
+from typing import Any
+
 from ..fixed import clamp
 from ..native import kernel
-from ..plane import HALF_TURN, TURN, wrap, wrap_axis
-from .view import View
+from ..plane import HALF_TURN, QUARTER_TURN, TURN, cosine_q14, wrap, wrap_axis
+from .view import SONARS, View
 
 FAST_MM_S = 500
 TRACK_MM = 260
 STEP_HZ = 8
+BEHIND = SONARS // 2
+ALL_ROUND = (1 << SONARS) - 1
 
 _MAX_TURN = 480  # in a step: 42 degrees
 _RIM_Q10 = 1634  # mm/s for a unit of turn: 2 pi / TURN * STEP_HZ * TRACK_MM / 2
@@ -20,6 +24,33 @@ _FIVE_DEGREES = 57
 _STOP = 7  # of 8 actions
 _SLOW = 16  # of 64
 _BACK = 32
+_PURSUIT_TURN = 204  # in a step: 18 degrees, or the sonars could not keep up
+_SWEEP = 390  # 34 degrees, of which it turns about a third each way
+_SWEEP_STEPS = 3
+
+
+@kernel
+def may_lead(fitted: int, sector: int) -> bool:
+    """Whether a sonar points ahead, or behind, and another within two sectors on each side."""
+    around = (fitted << 2 | fitted >> SONARS - 2) >> sector  # from two sectors before it
+    return bool(around & 0b00100 and around & 0b00011 and around & 0b11000)
+
+
+def embody(
+    view: Any,
+    radius_mm: int = 150,
+    top_speed_mm_s: int = 2 * FAST_MM_S,
+    lag_ms: int = 50,
+    fitted: int = ALL_ROUND,
+) -> None:
+    """Tell a view what its robot is like. `fitted` has a bit for each sector that has a sonar.
+
+    A quarter of the wheels' top speed is kept in hand for steering.
+    """
+    view[View.radius_mm], view[View.lag_ms] = radius_mm, lag_ms
+    view[View.top_mm_s] = max(min(top_speed_mm_s * 3 // 4, FAST_MM_S), 1)
+    view[View.front_only] = int(not may_lead(fitted, BEHIND))
+    view[View.sparse] = int(fitted != ALL_ROUND)
 
 
 @kernel
@@ -38,8 +69,17 @@ def speed_of(action: int, actions: int) -> int:
 
 
 @kernel
+def _set_wheels(view: View, forward_mm_s: int, turn: int) -> None:
+    rim_mm_s = (turn * _RIM_Q10 + 512) >> 10
+    view.left_mm_s = forward_mm_s - rim_mm_s
+    view.right_mm_s = forward_mm_s + rim_mm_s
+
+
+@kernel
 def drive(view: View, course: int, speed_mm_s: int) -> None:
     """Set off on a course, with whichever end is nearer to it, and slower the more it must turn."""
+    if view.front_only:
+        course = clamp(wrap(course), 1 - QUARTER_TURN, QUARTER_TURN - 1)
     turn = wrap_axis(course)
     if abs(turn) >= _MAX_TURN:
         view.turning = view.from_goal
@@ -48,9 +88,25 @@ def drive(view: View, course: int, speed_mm_s: int) -> None:
         view.turning = 0
         forward_mm_s = -speed_mm_s if wrap(course - turn) else speed_mm_s
         forward_mm_s -= (forward_mm_s * ((turn * turn * 18) >> 10)) >> 12  # under 2**25
-    rim_mm_s = (clamp(turn, -_MAX_TURN, _MAX_TURN) * _RIM_Q10 + 512) >> 10
-    view.left_mm_s = forward_mm_s - rim_mm_s
-    view.right_mm_s = forward_mm_s + rim_mm_s
+    _set_wheels(view, forward_mm_s, clamp(turn, -_MAX_TURN, _MAX_TURN))
+
+
+@kernel
+def pursue(view: View, course: int, speed_mm_s: int) -> None:
+    """As `drive`, but gently enough for wheels that lag and sonars that fire in turn.
+
+    A robot with gaps between its sonars weaves a little, so that they sweep those gaps.
+    """
+    turn = wrap(course) if view.front_only else wrap_axis(course)
+    askew = min(abs(turn) * (4 + view.sparse) >> 1, QUARTER_TURN)
+    forward_mm_s = min(speed_mm_s, view.top_mm_s) * cosine_q14(askew) >> 14  # under 2**23
+    if wrap(course - turn):
+        forward_mm_s = -forward_mm_s
+    if view.sparse:
+        view.sweep = (view.sweep + 1) % (2 * _SWEEP_STEPS)
+        turn += _SWEEP if view.sweep < _SWEEP_STEPS else -_SWEEP
+    turn = turn * (1000 // STEP_HZ) // (400 + 2 * view.lag_ms)
+    _set_wheels(view, forward_mm_s, clamp(turn, -_PURSUIT_TURN, _PURSUIT_TURN))
 
 
 @kernel

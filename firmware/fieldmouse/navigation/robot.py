@@ -14,10 +14,12 @@ from ..link.session import Session, SessionState, answer
 from ..motors.supervisor import Safety, Supervisor
 from ..native import kernel, words
 from .motion import TRACK_MM
-from .navigator import Navigator, navigate
-from .view import MAX_ROBOTS, SONARS, Sensed, View
+from .navigator import COARSE_BITS, Navigator, navigate
+from .view import MAX_ROBOTS, SONARS, Ring, Sensed, View
 
-_MESSAGE_BITS = View.BITS[View.message]
+# The symbols of a longer condition travel below a coarser worth and error.
+_MESSAGE_BITS = 20
+_MORE_BITS = 9
 _MOST_MM_S = Report.HIGHEST[Report.left_mm_s]
 
 
@@ -39,14 +41,24 @@ def _queue_rule(
     rule: PassedRule, own: SessionState, link: Link, frame: Bytes, model: Model, episode: Episode
 ) -> None:
     unpack(link, frame, rule.words)
+    if model.message_bits > _MESSAGE_BITS:
+        rule.care |= (rule.worth_q12 & (1 << _MORE_BITS) - 1) << _MESSAGE_BITS
+        rule.value |= (rule.error_q12 & (1 << _MORE_BITS) - 1) << _MESSAGE_BITS
+        rule.worth_q12 = rule.worth_q12 >> _MORE_BITS << COARSE_BITS
+        rule.error_q12 = rule.error_q12 >> _MORE_BITS << COARSE_BITS
     if rule.sender != own.number:
         receive(model, episode, SharedRule(rule.words))
 
 
 @kernel
-def _copy_offer(rule: Words, episode: Episode) -> None:
+def _copy_offer(rule: SharedRule, model: Model, episode: Episode) -> None:
     for i in range(SharedRule.WORDS):
-        rule[i] = episode.mail.offered.words[i]
+        rule.words[i] = episode.mail.offered.words[i]
+    if model.message_bits > _MESSAGE_BITS:
+        rule.worth_q12 = rule.worth_q12 >> COARSE_BITS << _MORE_BITS | rule.care >> _MESSAGE_BITS
+        rule.error_q12 = rule.error_q12 >> COARSE_BITS << _MORE_BITS | rule.value >> _MESSAGE_BITS
+        rule.care &= (1 << _MESSAGE_BITS) - 1
+        rule.value &= (1 << _MESSAGE_BITS) - 1
 
 
 @kernel
@@ -74,7 +86,7 @@ def report(turn: Turn, own: SessionState, link: Link, frame: Bytes, safety: Safe
 
 class Robot(LinkedRobot):
     """`ranges_mm`, if any, is what its own sonars measure. It heeds the nearer of those and the
-    host's."""
+    host's. `body` is for `motion.embody`."""
 
     def __init__(
         self,
@@ -84,9 +96,12 @@ class Robot(LinkedRobot):
         learning: bool = True,
         track_mm: int = TRACK_MM,
         ranges_mm: Any = None,
+        **body: int,
     ) -> None:
         super().__init__(lcs, session, supervisor)
-        self.navigator = Navigator(lcs, session.number, learning=learning)
+        if ranges_mm is not None:
+            body["fitted"] = int(ranges_mm[Ring.fitted])
+        self.navigator = Navigator(lcs, session.number, learning=learning, **body)
         self._track_mm = track_mm
         self._ranges_mm = ranges_mm
         self._offers = lcs.episode[Episode.mail + Mail.offers]  # that have been sent
@@ -127,5 +142,5 @@ class Robot(LinkedRobot):
     def _offer(self, episode: Any) -> None:
         if episode[Episode.mail + Mail.offers] != self._offers:
             self._offers = episode[Episode.mail + Mail.offers]
-            _copy_offer(self._rule, episode)
+            _copy_offer(self._rule, self.learner.model, episode)
             self.session.send(OFFER, self._rule)

@@ -1,10 +1,10 @@
-"""The view: what a navigator senses and wants at this moment, and the message made from it.
+"""The view: what a navigator senses and wants at this moment, and the paper's message from it.
 
 Angles count 4096 to a turn, anticlockwise from the robot's heading. Sonar k points at 256 * k.
 """
 
 from .. import ONE
-from ..layout import Struct, array, word
+from ..layout import Struct, array, part, word
 from ..native import kernel
 from ..plane import HALF_TURN, TURN
 
@@ -46,9 +46,22 @@ class Ring(Struct):
     fresh = word(0, (1 << SONARS) - 1, "Likewise for each new reading, until its user clears it")
 
 
+class Memory(Struct):
+    """What a navigator that counts from its course keeps of its trip."""
+
+    detour = word(0, 63, "The sectors from the goal's bearing round to its course")
+    right = word(0, 1, "1 if that is clockwise")
+    least_goal_mm = word(0, (1 << 17) - 1)
+    idle_mm = word(0, 1 << 20, "How far it could have driven since it was that near")
+    leeway_mm = word(0, 1 << 18, "How far it may stray; 0 before a trip")
+    due_q12 = word(-8 * ONE, 2 * ONE, "What its last choice has earned")
+    x_mm = word(doc="Of the goal, on the floor")
+    y_mm = word()
+
+
 class View(Sensed):
-    message = word(0, (1 << 20) - 1)
-    reward_q12 = word(-11 * ONE, ONE, "For the last step")
+    message = word(0, (1 << 29) - 1)
+    reward_q12 = word(-11 * ONE, 2 * ONE, "For the last step")
     last_goal_mm = word(0, (1 << 17) - 1)
     last_nearest_mm = word(0, BLOCKED_MM)
     action = word(0, 63)
@@ -61,6 +74,14 @@ class View(Sensed):
     # It then keeps to its action: turning changes what the sonars say, and it could otherwise turn
     # to and fro for ever.
     turning = word(0, 1, "1 while it turns on the spot to a course from the goal")
+    memory = part(Memory)
+
+    radius_mm = word(20, 500)
+    top_mm_s = word(1, 500, "The most that it asks for")
+    lag_ms = word(0, 5000, "Of its wheels' speeds")
+    front_only = word(0, 1, "1 if it lacks the sonars to lead with its rear")
+    sparse = word(0, 1, "1 if some sector has no sonar")
+    sweep = word(0, 5, "The step that it has reached in looking to each side")
 
 
 @kernel

@@ -98,11 +98,17 @@ def navigation(
     share: Annotated[bool, Option(help="Whether robots share their best rules.")] = True,
     credit: Annotated[str, Option(help="accuracy, or strength as in the paper.")] = "accuracy",
     discover_every: Annotated[
-        int, Option(min=0, max=10_000, help="Steps between breedings in a niche; 0 for none.")
-    ] = 0,
+        int | None,
+        Option(min=0, max=10_000, help="Steps between breedings in a niche; 0 for none."),
+    ] = None,
     crossover: Annotated[str | None, Option(help="uniform, or interval as in the paper.")] = None,
-    frame: Annotated[str, Option(help="What directions count from: goal or heading.")] = "goal",
-    actions: Annotated[int, Option(help="64, or 8 with --frame heading.")] = 64,
+    frame: Annotated[
+        str | None,
+        Option(help="What directions count from: course (the default), goal or heading."),
+    ] = None,
+    actions: Annotated[
+        int | None, Option(help="For the paper's frames: 64, or 8 with --frame heading.")
+    ] = None,
     map_file: MapFile = None,
     count: Count = None,
     robot: RobotFile = None,

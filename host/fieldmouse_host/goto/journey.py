@@ -14,7 +14,7 @@ from .localising import Localiser
 ARRIVED_M = ARRIVED_MM / 1000 + 0.02  # so that a robot which has stopped itself has arrived
 PASSED_M = 0.25  # for a waypoint that is not the last
 BESIDE_M = 0.8  # between the middles of robots that gather at one place
-PATIENCE_S = 30  # in which it must come nearer than it has been, by
+PATIENCE_S = 120  # in which it must come nearer than it has been, by
 NEARER_M = 0.1
 GOING = ("waiting", "not seen", "under way")
 

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,7 @@ from fieldmouse_sim.learners.copies import independent_copies
 from fieldmouse_sim.navigation.buildings import room_for
 from fieldmouse_sim.navigation.episode import Episode
 from fieldmouse_sim.navigation.evaluation import Policy, start_episode, summarise
+from fieldmouse_sim.navigation.onboard import firmware_options
 from fieldmouse_sim.numerics.rng import EVALUATION
 
 from ..boards.bodies import read_navigator_body
@@ -47,6 +49,7 @@ def cross_rooms(
         Navigator(lcs, number, learning=deployment.learn) for number, lcs in enumerate(pools)
     ]
     crossings, tracks = [], hashlib.sha256()
+    deployment = replace(deployment, options=firmware_options(body))
     with deployment.running(pools, LAYOUTS) as team_link:
         synchroniser = Synchroniser(team_link, STEP_HZ, deployment.real_time)
         for number in tracked(range(episodes), "Crossing", episodes):

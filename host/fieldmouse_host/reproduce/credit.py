@@ -81,8 +81,11 @@ class FloatRules:
 
 
 def wiped_rules(seed: int, episodes: int) -> Classifiers:
-    """The conditions and actions that a robot makes from nothing, good and bad, set to stay."""
-    plan = Plan(seeded=False, seed=seed)
+    """The conditions and actions that a robot makes from nothing, good and bad, set to stay.
+
+    They are for the paper's message and actions.
+    """
+    plan = Plan(frame="goal", seeded=False, seed=seed)
     maker, lcs = untrained(plan), untrained(plan)
     for number in range(episodes):
         key = (TUNING, seed, number)

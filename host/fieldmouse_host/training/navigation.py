@@ -13,7 +13,7 @@ from fieldmouse_sim.navigation import checkpoint
 from fieldmouse_sim.navigation.buildings import room_for
 from fieldmouse_sim.navigation.episode import Episode
 from fieldmouse_sim.navigation.evaluation import Policy, run_episodes, start_episode, summarise
-from fieldmouse_sim.navigation.training import SEEDING_EPISODES, Plan, Training
+from fieldmouse_sim.navigation.training import COURSE, SEEDING_EPISODES, Plan, Training
 from fieldmouse_sim.numerics.rng import EVALUATION
 
 from ..boards.bodies import read_navigator_body
@@ -50,15 +50,18 @@ def train_navigation(
     """The options are the plan's fields."""
     body = read_navigator_body(robot)
     layout, robots = read_room(map_file, count, body.radius_m)
-    plan = Plan(robots=robots, **options)
+    frame = options.pop("frame", None) or ("goal" if options.get("actions") else COURSE)
+    plan = Plan(robots=robots, frame=frame, **options)
     plan = replace(
         plan,
         credit=one_of("kind of credit", plan.credit, CREDITS),
         crossover=plan.crossover and one_of("crossover", plan.crossover, CROSSOVERS),
         frame=one_of("frame", plan.frame, FRAMES),
     )
-    if plan.actions not in (64, 8):
+    if plan.actions not in (None, 64, 8):
         raise UserError(f"{plan.actions} is not a number of actions. Choose from: 64, 8.")
+    if plan.actions and plan.frame == COURSE:
+        raise UserError("--actions is for the paper's frames, which are goal and heading.")
     if (plan.actions, plan.frame) == (8, "goal"):
         raise UserError("The 8 actions turn from the robot's heading. Add --frame heading.")
     training = Training(plan, layout, body)

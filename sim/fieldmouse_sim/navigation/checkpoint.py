@@ -24,7 +24,8 @@ def _task(training: Training) -> str:
 
 def save(training: Training, path: Path) -> None:
     assert training.best
-    progress = (training.best_score, training.seeding, list(map(asdict, training.stages)))
+    stages = list(map(asdict, training.stages))
+    progress = (training.best_score, training.saved, training.seeding, stages)
     pools = [np.concatenate((lcs.model, mail_of(lcs))) for lcs in (training.best, *training.pools)]
     save_arrays(path, task=_task(training), progress=json.dumps(progress), pools=pools)
 
@@ -41,7 +42,8 @@ def resume(training: Training, path: Path) -> bool:
         return lcs
 
     if saved := load_arrays(path, task=_task(training)):
-        training.best_score, training.seeding, stages = json.loads(str(saved["progress"]))
+        progress = json.loads(str(saved["progress"]))
+        training.best_score, training.saved, training.seeding, stages = progress
         training.stages = [Stage(**stage) for stage in stages]
         training.best, *training.pools = map(restored, saved["pools"])
     return bool(saved)

@@ -50,7 +50,7 @@ class Episode:
             robots["offers"] = [mail_of(one.lcs)[Mail.offers] for one in team]
             self.views = [one.view for one in team]
         robots["seen"] = [seen.ctypes.data for seen in self.views]
-        self.boards = [onboard.new_board(body) for _ in robots]
+        self.boards = [onboard.new_board(body, view) for view in self.views]
         robots["board"] = [board.ctypes.data for board in self.boards]
         robots["reflex"] = robots["driver"] != baselines.STRAIGHT
         baselines.set_up(robots["baseline"], body)

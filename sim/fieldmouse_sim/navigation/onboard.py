@@ -7,12 +7,12 @@ import numpy as np
 from fieldmouse.desktop.jit import compiled
 from fieldmouse.layout import Struct, part
 from fieldmouse.native import words
-from fieldmouse.navigation.floor import guidance
-from fieldmouse.navigation.floor.echoes import Echoes, listen, recall
+from fieldmouse.navigation.floor import echoes, guidance
+from fieldmouse.navigation.floor.echoes import Echoes
 from fieldmouse.navigation.floor.messages import Goal, Pose
-from fieldmouse.navigation.motion import FAST_MM_S, STEP_HZ, drive
-from fieldmouse.navigation.view import SONARS, Ring, View
-from fieldmouse.plane import QUARTER_TURN, TURN, wrap
+from fieldmouse.navigation.motion import FAST_MM_S, STEP_HZ, embody, pursue
+from fieldmouse.navigation.view import View
+from fieldmouse.plane import TURN, wrap
 
 from ..numerics.records import Record
 from .body import Body
@@ -20,14 +20,25 @@ from .body import Body
 
 class Board(Struct):
     pose = part(Pose)
-    ring = part(Ring)
     goal = part(Goal)
     echoes = part(Echoes)
 
 
-def new_board(body: Body) -> np.ndarray:
-    board = words(Board.WORDS)
-    board[Board.ring + Ring.fitted] = body.fitted
+def firmware_options(body: Body) -> dict[str, int]:
+    """What `flash` would tell a navigator of its body."""
+    return {
+        "radius_mm": round(body.diameter_mm / 2),
+        "top_speed_mm_s": round(body.top_speed_mm_s),
+        "lag_ms": round(body.motor_lag_ms),
+        "fitted": body.fitted,
+    }
+
+
+def new_board(body: Body, view: np.ndarray) -> np.ndarray:
+    """The view is told of the body too."""
+    options, board = firmware_options(body), words(Board.WORDS)
+    embody(view, **options)
+    board[Board.pose + Pose.fitted] = options["fitted"]
     board[Board.goal + Goal.top_mm_s] = FAST_MM_S
     return board
 
@@ -45,24 +56,21 @@ def _locate(robot: Record) -> Board:
 def hear(robot: Record, sector: int, range_mm: int) -> None:
     """Take in a reading, just as it ends."""
     board = _locate(robot)
-    board.ring.ranges_mm[sector], board.ring.fresh = range_mm, 1 << sector
-    listen(board.echoes, board.pose, board.ring, 0)
+    echoes.hear(board.echoes, board.pose, View(robot.seen), sector, range_mm)
 
 
 @compiled
 def look(robot: Record) -> None:
     """Give its view the ranges, once a step."""
     board = _locate(robot)
-    listen(board.echoes, board.pose, board.ring, 1000 // STEP_HZ)
-    recall(board.echoes, board.pose, View(robot.seen))
+    echoes.age(board.echoes, 1000 // STEP_HZ)
+    echoes.recall(board.echoes, board.pose, View(robot.seen))
 
 
 @compiled
 def steer(robot: Record, course: int, speed_mm_s: int) -> None:
     """Set a baseline's wheels for a course from its heading."""
-    if not guidance.may_lead(Board(robot.board).ring.fitted, SONARS // 2):
-        course = max(1 - QUARTER_TURN, min(wrap(course), QUARTER_TURN - 1))
-    drive(View(robot.seen), course, speed_mm_s)
+    pursue(View(robot.seen), course, speed_mm_s)
 
 
 @compiled

@@ -17,6 +17,7 @@ from .body import USUAL, Body
 from .episode import Episode
 from .lssvm import Fit, WindowedLSSVM
 from .maps import generate
+from .onboard import firmware_options
 
 WINDOW = 600
 CLASSIFIER_WINDOW = 150
@@ -121,7 +122,7 @@ class Seeder:
             key = (SEEDING, self._seed, number)
             episode = Episode(generate(robots, *key), None, *key, body=self._body)
             for seen in episode.views:
-                seen[:] = Navigator(self._lcs).view
+                seen[:] = Navigator(self._lcs, **firmware_options(self._body)).view
             last: list[np.ndarray | None] = [None] * robots
             going = True
             while going:

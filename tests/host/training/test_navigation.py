@@ -30,12 +30,12 @@ def test_a_trained_navigator_does_its_job_everywhere(tmp_path):
 
     # Seeding is in floats, so another machine may train what another seed would here.
     score = facts("evaluate", model, "--episodes", 200)
-    assert score["arrived"] >= 0.93
-    assert score["collided"] <= 0.02
-    assert score["path_ratio"] <= 1.3
+    assert score["arrived"] >= 0.99
+    assert score["collided"] < 0.005
+    assert score["path_ratio"] <= 1.15
     assert irsim_world.score(Classifiers.load(model), 8)["arrived"] >= 0.8
     assert np.mean(spans_us(navigating(Classifiers.load(model), 150))) <= 200
-    assert "in degrees from the goal" in facts("rules", model)["rules"][0]["text"]
+    assert any("in degrees away from" in one["text"] for one in facts("rules", model)["rules"])
     (tmp_path / "room.toml").write_text(MAP)
     assert facts("match", model, "--map", tmp_path / "room.toml", "--episodes", 5)["arrived"] > 0.5
 

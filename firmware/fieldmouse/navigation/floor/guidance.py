@@ -7,61 +7,63 @@ from ...fixed import clamp
 from ...lcs.cycle import best
 from ...lcs.structs import Episode, Model
 from ...native import kernel
-from ...plane import QUARTER_TURN, bearing, length, wrap
-from ..motion import course_of, drive, speed_of, turn_of
-from ..view import SECTOR, SONARS, View, perceive
-from .echoes import Echoes, clear_mm, recall
+from ...plane import bearing, length, wrap
+from ..motion import BEHIND, may_lead, turn_of
+from ..navigator import obey, observe
+from ..view import FAR_MM, SECTOR, SONARS, View
+from .echoes import Echoes, is_known, recall
 from .messages import Goal, Pose
 
 ARRIVED_MM = 50
-_BEHIND = SONARS // 2
+_STOP_SHORT_MM = 30
+_HEADWAY_MS = 490  # a reading may be nearly that old
 _APPROACH_HZ = 3  # its speed is at most this many times the way that is left, each second
 
 
 @kernel
-def may_lead(fitted: int, sector: int) -> bool:
-    """Whether a sonar points ahead, or behind, and another within two sectors on each side."""
-    around = (fitted << 2 | fitted >> SONARS - 2) >> sector  # from two sectors before it
-    return bool(around & 0b00100 and around & 0b00011 and around & 0b11000)
-
-
-@kernel
 def aim(view: View, pose: Pose, goal: Goal) -> bool:
-    """Give the view the goal, and say whether to go."""
+    """Give the view the goal, and say whether to go. For another place, it starts afresh."""
+    if goal.x_mm != view.memory.x_mm or goal.y_mm != view.memory.y_mm:
+        view.memory.x_mm, view.memory.y_mm, view.memory.leeway_mm = goal.x_mm, goal.y_mm, 0
     x_mm, y_mm = goal.x_mm - pose.x_mm, goal.y_mm - pose.y_mm
     halved = int(max(abs(x_mm), abs(y_mm)) >= 1 << 15)
     view.goal_mm = min(length(x_mm >> halved, y_mm >> halved) << halved, (1 << 17) - 1)
     view.goal_bearing = wrap(bearing(x_mm >> halved, y_mm >> halved) - pose.heading)
     if goal.top_mm_s and goal.fix == pose.fix and view.goal_mm > ARRIVED_MM:
         return True
-    view.left_mm_s = view.right_mm_s = view.turning = 0
+    view.left_mm_s = view.right_mm_s = view.turning = view.memory.leeway_mm = 0
     return False
 
 
 @kernel
 def choose(view: View, echoes: Echoes, pose: Pose, model: Model, episode: Episode) -> None:
-    """With no sonars behind it, a robot turns to face a course that it would have backed along."""
     recall(echoes, pose, view)
-    message = perceive(view)
-    if not view.turning:
-        view.action = best(model, episode, message)
-    course = wrap(course_of(view.action, view.actions) + view.from_goal * view.goal_bearing)
-    if not may_lead(pose.fitted, _BEHIND):
-        course = clamp(course, 1 - QUARTER_TURN, QUARTER_TURN - 1)
-    drive(view, course, speed_of(view.action, view.actions))
+    message = observe(view)
+    obey(view, view.action if view.turning else best(model, episode, message))
+
+
+@kernel
+def _way_mm(view: View, end: int) -> int:
+    """To the nearest echo round the end at that sector. One to the side counts for less."""
+    way_mm = FAR_MM
+    for k in range(-3, 4):
+        gap_mm = view.ranges_mm[(end + k) % SONARS] - _STOP_SHORT_MM
+        way_mm = min(way_mm, gap_mm + (gap_mm >> 2 if abs(k) > 1 else 0))
+    abreast_mm = min(view.ranges_mm[SONARS // 4], view.ranges_mm[3 * SONARS // 4])
+    return max(min(way_mm, 3 * abreast_mm - _STOP_SHORT_MM), 0)
 
 
 @kernel
 def hold_back(view: View, echoes: Echoes, pose: Pose, goal: Goal) -> None:
-    """Slow down for what is in the way, and never lead with an end that lacks sonars."""
+    """Slow down for what is near, and never drive where no sonar has just listened."""
     speed_mm_s = (view.left_mm_s + view.right_mm_s) >> 1
     most_mm_s = 0
-    end = _BEHIND if speed_mm_s < 0 else 0
-    if may_lead(pose.fitted, end):
-        now = pose.heading + end * SECTOR
-        soon = now + turn_of(view)
-        way_mm = min(clear_mm(echoes, pose, now), clear_mm(echoes, pose, soon))
-        most_mm_s = min(_APPROACH_HZ * min(way_mm, view.goal_mm), goal.top_mm_s)
+    end = BEHIND if speed_mm_s < 0 else 0
+    now = pose.heading + end * SECTOR
+    known = is_known(echoes, now) and is_known(echoes, now + turn_of(view))
+    if known and may_lead(pose.fitted, end):
+        most_mm_s = _way_mm(view, end) * 1000 // (_HEADWAY_MS + 2 * view.lag_ms)
+        most_mm_s = min(min(most_mm_s, _APPROACH_HZ * view.goal_mm), goal.top_mm_s)
     excess_mm_s = speed_mm_s - clamp(speed_mm_s, -most_mm_s, most_mm_s)
     view.left_mm_s -= excess_mm_s
     view.right_mm_s -= excess_mm_s

@@ -14,8 +14,8 @@ from ...ticks import elapsed
 from ..robot import LAYOUTS as SIMULATED_LAYOUTS
 from ..robot import Robot as SimulatedRobot
 from ..robot import report, steer
-from ..view import Ring
-from .echoes import Echoes, carry, listen
+from ..view import Ring, View
+from .echoes import Echoes, age, carry, listen
 from .guidance import aim, choose, hold_back
 from .messages import GOAL, GOAL_MARK, POSE, Goal, Pose
 from .odometry import LEAST_TRIM, MOST_TRIM, Odometer, correct, roll
@@ -36,8 +36,9 @@ def _is_goal(goal: Goal, link: Link, frame: Bytes) -> bool:
 
 
 @kernel
-def _listen(echoes: Echoes, odometer: Odometer, ring: Ring, now_ms: int) -> None:
-    listen(echoes, Pose(odometer.words), ring, elapsed(now_ms, odometer.counted_ms))
+def _listen(echoes: Echoes, odometer: Odometer, view: View, ring: Ring, now_ms: int) -> None:
+    age(echoes, elapsed(now_ms, odometer.counted_ms))
+    listen(echoes, Pose(odometer.words), view, ring)
     odometer.counted_ms = now_ms
 
 
@@ -62,8 +63,9 @@ class Robot(SimulatedRobot):
         um_per_count: int,
         track_mm: int,
         ranges_mm: Any = None,
+        **body: int,
     ) -> None:
-        super().__init__(lcs, session, supervisor, True, track_mm, ranges_mm)
+        super().__init__(lcs, session, supervisor, True, track_mm, ranges_mm, **body)
         self._ring = words(Ring.WORDS) if ranges_mm is None else ranges_mm
         self._goal, self._echoes = words(Goal.WORDS), words(Echoes.WORDS)
         self._left, self._right = supervisor.wheels.counters
@@ -79,7 +81,7 @@ class Robot(SimulatedRobot):
     def _work(self, now_ms: int) -> int:
         if elapsed(now_ms, self.odometer[Odometer.counted_ms]) >= _SENSE_EVERY_MS:
             roll(self.odometer, self._left(), self._right())
-            _listen(self._echoes, self.odometer, self._ring, now_ms)
+            _listen(self._echoes, self.odometer, self.navigator.view, self._ring, now_ms)
         return super()._work(now_ms)
 
     def _respond(self) -> int:
