@@ -32,12 +32,17 @@ def digest(navigator):
         navigator.navigate()
         told = view[[View.message, View.reward_q12, View.action, View.left_mm_s, View.right_mm_s]]
         total = crc32(told.tobytes(), total)
-    return crc32(navigator.lcs.model.tobytes(), total) if view[View.learning] else total
+    navigator.lcs.save("learned.fm")
+    return crc32(Path("learned.fm").read_bytes()[:-4], total) if view[View.learning] else total
 
 
 @pytest.mark.parametrize(
     ("make", "as_released"),
-    [(stored,), (lambda: from_heading(64),), (lambda: from_heading(8),)],
+    [
+        (stored, 763184412),
+        (lambda: from_heading(64), 1091091968),
+        (lambda: from_heading(8), 1844270078),
+    ],
 )
 def test_the_same_readings_give_the_same_steps_and_learning(make, as_released):
     assert digest(make()) == as_released

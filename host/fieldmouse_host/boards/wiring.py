@@ -201,7 +201,12 @@ class Wiring:
         if settings.task == "soccer":
             figures = settings.body.model_dump(exclude={"mass_g"}, exclude_none=True)
             self.firmware["options"] |= {name: round(value) for name, value in figures.items()}
-        elif (
+            return
+        if diameter_mm := settings.body.diameter_mm:
+            self.firmware["options"]["radius_mm"] = round(diameter_mm / 2)
+        if lag_ms := settings.body.motor_lag_ms:
+            self.firmware["options"]["lag_ms"] = round(lag_ms)
+        if (
             settings.body.model_fields_set - {"diameter_mm", "motor_lag_ms"}
             or settings.camera.model_fields_set
             or (settings.motors and settings.motors.top_speed_mm_s)
@@ -219,10 +224,12 @@ class Wiring:
                     f"Its motors can do {full_mm_s:,} mm/s. It plays at up to {PLAYING_MM_S:,}, "
                     "as teams are trained to, unless you set top_speed_mm_s in [motors]."
                 )
-        elif full_mm_s < FAST_MM_S:
+            return
+        self.firmware["options"]["top_speed_mm_s"] = full_mm_s
+        if full_mm_s < FAST_MM_S:
             self.notes.append(
                 f"A navigator asks for up to {FAST_MM_S} mm/s, and its motors can do {full_mm_s}, "
-                "so it will go slower and turn wider than it has learned to."
+                "so it will go slower."
             )
 
     def _encoder(self, use: str, pins: tuple[Pin, Pin]) -> list[object]:
