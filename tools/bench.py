@@ -29,7 +29,7 @@ PARTS = {
     "navigation": ("navigation:report", "navigators, seeded and not"),
     "baselines": ("baselines:report", "tunes `potential` and `bug2`; or baselines=ROUNDS,NAME"),
     "goto": ("goto:report", "`goto` by sonar layout; or goto=FIRST_SEED,ROOMS"),
-    "irsim": ("irsim_world:report", "the shipped navigator in ir-sim"),
+    "irsim": ("irsim_world:report", "the shipped navigator in ir-sim; or irsim=ROOMS,SEED"),
     "puzzles": ("puzzles:report", "multiplexers and mazes"),
     "puzzles-xcsf": ("puzzles:rival", "xcsf on the noisy multiplexers; or puzzles-xcsf=SEEDS"),
     "gym": ("gym:report", "Gymnasium tasks; or gym=FIRST_SEED,SEEDS,ENV"),

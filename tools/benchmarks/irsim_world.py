@@ -10,13 +10,15 @@ import irsim
 import numpy as np
 
 from fieldmouse.lcs import Classifiers
-from fieldmouse.navigation import Navigator, view
+from fieldmouse.navigation import view
 from fieldmouse.navigation.motion import STEP_HZ, TRACK_MM
-from fieldmouse.navigation.view import Sensed, View
+from fieldmouse.navigation.view import View
 from fieldmouse_host.models import shipped
+from fieldmouse_sim.navigation import onboard, world
 from fieldmouse_sim.navigation.body import USUAL
+from fieldmouse_sim.navigation.evaluation import run_episodes, start_episode, summarise
 from fieldmouse_sim.navigation.maps import Map, generate
-from fieldmouse_sim.navigation.world import ARRIVAL_M
+from fieldmouse_sim.numerics.records import Record
 from fieldmouse_sim.numerics.rng import EVALUATION
 
 RAYS = 3
@@ -43,7 +45,7 @@ def describe(room_map: Map, beams: int) -> dict[str, Any]:
                 "shape": {"name": "circle", "radius": USUAL.radius_m},
                 "state": start,
                 "goal": [*goal, 0],
-                "goal_threshold": ARRIVAL_M,
+                "goal_threshold": world.ARRIVAL_M,
                 "vel_min": [-1, -7],
                 "vel_max": [1, 7],
                 "sensors": [lidar],
@@ -63,55 +65,59 @@ def describe(room_map: Map, beams: int) -> dict[str, Any]:
     }
 
 
-def command(navigator: Navigator, robot: Any, goal: np.ndarray) -> np.ndarray:
-    x, y, heading = robot.state[:3, 0]
+def _sense(own: Record, robot: Any) -> None:
+    """Each sonar reads the nearest of its sector's beams."""
+    own.x, own.y, own.heading = robot.state[:3, 0]
     beams = np.roll(robot.get_lidar_scan()["ranges"], RAYS // 2 - (BEAMS // 2 - 1))
     ranges_m = beams.reshape(view.SONARS, RAYS).min(axis=1) - USUAL.radius_m
-    bearing = math.remainder(math.atan2(goal[1] - y, goal[0] - x) - heading, math.tau)
-    seen = navigator.view
-    seen[View.goal_mm] = 1000 * math.dist((x, y), goal)
-    seen[View.goal_bearing] = bearing * 4096 / math.tau
-    seen[View.ranges_mm : Sensed.WORDS] = 1000 * np.maximum(ranges_m, 0)
-    navigator.navigate()
+    for sector, range_m in enumerate(ranges_m.tolist()):
+        onboard.hear(own, sector, max(round(1000 * range_m), 0))
+
+
+def _command(own: Record, seen: np.ndarray) -> np.ndarray:
+    if own.status != view.UNDER_WAY:
+        return np.zeros((2, 1))
+    onboard.hold_back(own)
     left, right = seen[View.left_mm_s], seen[View.right_mm_s]
     return np.array([[(left + right) / 2000], [(right - left) / TRACK_MM]])
 
 
 def make_world(room_map: Map, beams: int = BEAMS) -> Any:
     with tempfile.TemporaryDirectory() as folder:
-        world = Path(folder, "world.yaml")
-        world.write_text(json.dumps(describe(room_map, beams)))
+        path = Path(folder, "world.yaml")
+        path.write_text(json.dumps(describe(room_map, beams)))
         return irsim.make(
-            str(world), display=False, disable_all_plot=True, log_level="ERROR", seed=0
+            str(path), display=False, disable_all_plot=True, log_level="ERROR", seed=0
         )
 
 
 def cross(lcs: Classifiers, room_map: Map) -> list[str]:
-    env = make_world(room_map)
-    robots = env.robot_list
-    navigators = [Navigator(lcs, learning=False) for _ in robots]
-    endings = ["out of time"] * len(robots)
-    commands = [np.zeros((2, 1))] * len(robots)
-    for _ in range(round(room_map.time_limit_s * STEP_HZ)):
-        env.step(commands, list(range(len(robots))))
-        for i, robot in enumerate(robots):
-            if endings[i] == "out of time" and (robot.collision_flag or robot.arrive_flag):
-                endings[i] = "collided" if robot.collision_flag else "arrived"
-            going = endings[i] == "out of time"
-            commands[i] = (
-                command(navigators[i], robot, room_map.goals[i]) if going else np.zeros((2, 1))
-            )
-        if "out of time" not in endings:
+    """Our episode only holds the robots' firmware. It never moves them, nor pings for them."""
+    env, episode = make_world(room_map), start_episode(lcs, room_map, 0)
+    for board, seen in zip(episode.boards, episode.views, strict=True):
+        board[:] = onboard.new_board(USUAL, seen)  # forgets what it heard in our world
+    commands = [np.zeros((2, 1))] * len(episode.robots)
+    for _ in range(episode.room.last_step):
+        env.step(commands, list(range(len(commands))))
+        for own, robot in zip(episode.robots, env.robot_list, strict=True):
+            if own.status == view.UNDER_WAY and (robot.collision_flag or robot.arrive_flag):
+                own.status = view.COLLIDED if robot.collision_flag else view.ARRIVED
+            _sense(own, robot)
+        if all(episode.robots["status"] != view.UNDER_WAY):
             break
-    return endings
+        episode.sense()
+        world.run_controllers(episode.room, episode.robots)
+        commands = list(map(_command, episode.robots, episode.views))
+    return [trip.status for trip in episode.trips()]
 
 
-def score(lcs: Classifiers, maps: int) -> dict[str, float]:
-    endings = [
-        end for number in range(maps) for end in cross(lcs, generate(3, EVALUATION, 0, number))
-    ]
+def score(lcs: Classifiers, maps: int, seed: int = 0) -> dict[str, float]:
+    rooms = (generate(3, EVALUATION, seed, number) for number in range(maps))
+    endings = [end for room in rooms for end in cross(lcs, room)]
     return {name: endings.count(name) / len(endings) for name in ("arrived", "collided")}
 
 
-def report() -> None:
-    print(score(Classifiers.load(shipped.path("navigation")), 100))
+def report(maps: str = "200", seed: str = "41") -> None:
+    lcs = Classifiers.load(shipped.path("navigation"))
+    print("ours:", summarise(run_episodes(lcs, int(maps), seed=int(seed))))
+    print("ir-sim:", score(lcs, int(maps), int(seed)))

@@ -24,21 +24,21 @@ STRAIGHT, POTENTIAL, BUG2 = range(3)
 # The best of `tools/bench.py baselines`. Lengths are in metres from the robot's rim.
 TUNINGS = {
     "potential": {
-        "reach": 0.6,
+        "reach": 0.58,
         "repulsion": 0.2,
-        "swirl": 0.4,
-        "smoothing": 0.2,
-        "speed": 0.5,
+        "swirl": 0.69,
+        "smoothing": 0.12,
+        "speed": 0.35,
     },
     "bug2": {
-        "look": 0.3,  # it heeds the echoes within this
-        "berth": 0.12,  # and passes them at this
-        "backing": 4.0,  # radians more that it turns away, for each metre by which it is nearer
-        "caution": 1.5,  # m/s more that it goes, for each metre of the nearest range
-        "creep": 0.25,  # its least speed
-        "patience": 12.0,  # steps for which it goes round something that it no longer hears
-        "gain": 0.15,  # by which it must be nearer to its goal, to leave an obstacle
-        "circuit": 9.0,  # the radians of turning after which it has been right round
+        "look": 0.25,  # it heeds the echoes within this
+        "berth": 0.18,  # and passes them at this
+        "backing": 3.1,  # radians more that it turns away, for each metre by which it is nearer
+        "caution": 2.2,  # m/s more that it goes, for each metre of the nearest range
+        "creep": 0.17,  # its least speed
+        "patience": 8.9,  # steps for which it goes round something that it no longer hears
+        "gain": 0.16,  # by which it must be nearer to its goal, to leave an obstacle
+        "turning": 2.4,  # the radians after which it starts afresh
     },
 }
 _TUNING = TUNINGS["potential"] | TUNINGS["bug2"]
@@ -109,11 +109,11 @@ def _sweep(robot: Record, start: float, side: int, reach: float) -> tuple[float,
 @compiled
 def _has_left(own: Record, here: complex, goal: complex) -> bool:
     """Whether it is back on the line from where it met the obstacle, and nearer to the goal. It
-    also gives up an obstacle that has gone away, as another robot may, or that it has circled."""
+    also starts afresh if the obstacle goes away, as a robot may, or has turned it far round."""
     way = abs(goal - own.hit)
     along = (here - own.hit) / (goal - own.hit) * way
     back = abs(along.imag) < _LINE_M and abs(goal - here) < way - own.gain
-    return back or own.unheard > own.patience or abs(own.wound) > own.circuit
+    return back or own.unheard > own.patience or abs(own.wound) > own.turning
 
 
 @compiled
