@@ -82,8 +82,21 @@ def an_hour(setup: Setup, snapshots: list[Snapshot], path: Path) -> None:
     print(f"An hour's log: {path.stat().st_size / 1e6:.0f} MB")
 
 
+def explained(folder: str) -> None:
+    """How often a card has a rule that ends in the skill that its robot is using."""
+    match = "match shipped:mirosot --robots 1,2=arm:// --minutes 3 --seed 77 --log cards.mcap"
+    subprocess.run([COMMAND, *match.split()], cwd=folder, check=True, stdout=subprocess.DEVNULL)
+    snapshots = (entry.snapshot for entry in LogReader(Path(folder, "cards.mcap")).entries())
+    playing = [snapshot.robots for snapshot in snapshots if snapshot.phase == "playing"]
+    for url, numbers in (("sim://", (3, 4)), ("arm://", (1, 2))):
+        cards = [robots[n] for robots in playing for n in numbers if robots[n].rules]
+        ends = [any(rule.endswith(f": {one.action}") for rule in one.rules) for one in cards]
+        print(f"Cards of {url} robots with a rule that ends in their skill: {np.mean(ends):.1%}")
+
+
 def report() -> None:
     with tempfile.TemporaryDirectory() as folder:
+        explained(folder)
         match = "match shipped:mirosot --minutes 2 --log source.mcap"
         subprocess.run([COMMAND, *match.split()], cwd=folder, check=True, stdout=subprocess.DEVNULL)
         source = LogReader(Path(folder, "source.mcap"))

@@ -23,7 +23,7 @@ function unbroken(points) {
 
 // `points` are [x, y] in pixels, and `band` is [x, low, high].
 function seriesShape({ style = "line", colour }, points, band = []) {
-  const group = shape("g", { class: style }), at = ([x, y]) => `${x.toFixed(1)} ${y.toFixed(1)}`;
+  const group = shape("g", { class: style }), at = ([x, y]) => `${Math.round(10 * x) / 10} ${Math.round(10 * y) / 10}`;
   const add = (attributes, pieces) => pieces.length && group.append(shape("path", { ...attributes, d: pieces.join("") }));
   const outline = (stretch) => [...stretch, ...stretch.map(([x, , high]) => [x, high]).reverse()];
   const stretches = unbroken(points), marked = style === "marked" || style === "dots";
@@ -67,10 +67,8 @@ function powerTicks(low, high, most) {
 
 const within = (ticks, low, high) => ticks.filter((tick) => Math.min(tick - low, high - tick) >= 1e-9 * (low - high));
 
-function tickText(value) {
-  const notation = Math.abs(value) >= 1e4 ? "compact" : "standard";
-  return value.toLocaleString("en", { notation, maximumSignificantDigits: 6 }).replace("-", "−");
-}
+const [PLAIN, COMPACT] = ["standard", "compact"].map((notation) => new Intl.NumberFormat("en", { notation, maximumSignificantDigits: 6 }));
+const tickText = (value) => (Math.abs(value) < 1e4 ? PLAIN : COMPACT).format(value).replace("-", "−");
 
 // `xTicks`, if given, are [x, text].
 function plotShapes(width, height, { series, xLabel = "", xRange = [], yRange = [], levels = [], marks = [], logX, xTicks }) {
@@ -79,7 +77,7 @@ function plotShapes(width, height, { series, xLabel = "", xRange = [], yRange = 
   const ys = [...yRange, ...ends(levels), ...series.flatMap(({ y, low = [], high = [] }) => [...y, ...low, ...high])];
   const top = 8 + LINE_PX * marks.length, bottom = height - 4 - LINE_PX * (xLabel ? 2 : 1);
   const [least, greatest] = extent(roundTicks(...extent(ys), 12));
-  let yTicks = within(roundTicks(least, greatest, Math.max((bottom - top) / 28, 3.3)), least, greatest);
+  let yTicks = within(roundTicks(least, greatest, Math.max(3.3, Math.min((bottom - top) / 19, 7))), least, greatest);
   if (yTicks.length < 2) yTicks = [least, greatest];
   const left = 8 + LETTER_PX * Math.max(3, ...yTicks.map((tick) => tickText(tick).length)), right = width - 5;
   let [first, last] = extent(xs);
@@ -121,15 +119,17 @@ function makePlot(figure, title) {
   const picture = shape("svg", { role: "img", "aria-label": title }), key = make("div", { className: "key" });
   figure.classList.add("plot");
   figure.append(make("figcaption", { textContent: title }), picture, key);
-  let plot = null;
+  let plot = null, width = 0, height = 0;
 
   function draw() {
-    const { width, height } = picture.getBoundingClientRect();
     if (!plot || !width) return;
     picture.setAttribute("viewBox", `0 0 ${width} ${height}`);  // which scales it to a printer's page
     picture.replaceChildren(...plotShapes(width, height, plot));
   }
-  new ResizeObserver(draw).observe(picture);
+  new ResizeObserver(() => {
+    ({ width, height } = picture.getBoundingClientRect());
+    draw();
+  }).observe(picture);
 
   return (wanted) => {
     plot = { ...wanted, series: wanted.series.map((series, colour) => ({ colour, ...series })) };
