@@ -92,6 +92,16 @@ def test_a_keeper_shows_no_values_from_the_doctors_benchmark():
     assert (snapshots[-1].robots[0].values, snapshots[-1].robots[0].battery_mv) == ((), 8000)
 
 
+def test_a_team_that_has_run_flat_is_not_said_to_be_silent(monkeypatch):
+    monkeypatch.setattr(synchroniser, "GIVE_UP_S", 1)
+    radio = Radio()
+    for bench in radio.robots.values():
+        bench.battery_mv = 5200
+        bench.wait(600)
+    with pytest.raises(UserError, match="Every robot's battery is flat"):
+        play_on(radio, 4, True, print)
+
+
 def test_robots_replies_played_back_to_a_new_host_count_for_nothing(monkeypatch):
     monkeypatch.setattr(synchroniser, "GIVE_UP_S", 0.3)
     radio = Radio()
