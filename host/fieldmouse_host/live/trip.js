@@ -1,5 +1,6 @@
 // Shows the snapshots of `goto`, as logs/trip.py defines them, and starts its page.
 const FAILURES = ["gave up", "restarted", "lost link", "collided", "not seen"];
+const WHOLE_ROOM_M = 12;  // of a longer room, only the part that the robots cross is shown
 
 function makeTripView({ setup, radius, noEchoMm }) {
   const colour = (i) => getComputedStyle(document.body).getPropertyValue(`--series-${i % DASHES.length}`);
@@ -12,14 +13,22 @@ function makeTripView({ setup, radius, noEchoMm }) {
     return card;
   });
   // The part of the floor that is shown only grows, so that it does not move about.
+  const whole = setup.size && Math.max(...setup.size) <= WHOLE_ROOM_M;
   const shown = { low: [Infinity, Infinity], high: [-Infinity, -Infinity] };
   const takeIn = (point, margin) => point.forEach((value, axis) => {
     shown.low[axis] = Math.min(shown.low[axis], value - margin);
     shown.high[axis] = Math.max(shown.high[axis], value + margin);
   });
   const across = (size) => size.map((side, axis) => setup.corner[axis] + side);
-  if (setup.size) [setup.corner, across(setup.size)].forEach((corner) => takeIn(corner, 0.2));
+  if (whole) [setup.corner, across(setup.size)].forEach((corner) => takeIn(corner, 0.2));
   else setup.routes.forEach(({ waypoints }) => waypoints.forEach((point) => takeIn(point, 1)));
+  // One path, so that no seam shows between the rectangles of a scanned map.
+  const obstacles = new Path2D();
+  for (const { x, y, turn, length, width, radius } of setup.obstacles) {
+    const outline = new Path2D();
+    outline.roundRect(-length / 2 - radius, -width / 2 - radius, length + 2 * radius, width + 2 * radius, radius);
+    obstacles.addPath(outline, new DOMMatrix().translate(x, y).rotate((turn * 180) / Math.PI));
+  }
   let now = null, samples = [];
 
   function fillCard(card, robot, { waypoints }) {
@@ -41,7 +50,7 @@ function makeTripView({ setup, radius, noEchoMm }) {
   }
 
   function drawFloor() {
-    for (const { x, y } of now.robots) if (x != null && !setup.size) takeIn([x, y], 1);
+    for (const { x, y } of now.robots) if (x != null && !whole) takeIn([x, y], 1);
     const canvas = element("floor"), { low, high } = shown;
     const width = canvas.clientWidth, height = canvas.clientHeight, pen = penFor(canvas);
     const scale = Math.min(width / (high[0] - low[0]), height / (high[1] - low[1])), pixel = 1 / scale;
@@ -60,33 +69,23 @@ function makeTripView({ setup, radius, noEchoMm }) {
       pen.arc(x, y, size, 0, 2 * Math.PI);
       pen.fill();
     }
-    function write(text, x, y, fillStyle) {
+    function write(text, x, y, fillStyle, weight = "bold") {
       pen.save();
       pen.transform(pixel, 0, 0, -pixel, x, y);
-      Object.assign(pen, { fillStyle, font: "bold 12px system-ui, sans-serif", textAlign: "center" }).fillText(text, 0, 4);
+      Object.assign(pen, { fillStyle, font: `${weight} 12px system-ui, sans-serif`, textAlign: "center" }).fillText(text, 0, 4);
       pen.restore();
     }
 
-    Object.assign(pen, { fillStyle: "#9fadba", font: "12px system-ui, sans-serif" });
-    const metres = Math.ceil(40 * pixel), marks = (from, to) =>
-      Array.from({ length: Math.ceil((to - from) / metres) + 1 }, (_, i) => (Math.floor(from / metres) + i) * metres);
+    const marks = (from, to) => roundTicks(from, to, Infinity, 50 * pixel);
     const xs = marks(-left / scale, (width - left) / scale), ys = marks((bottom - height) / scale, bottom / scale);
-    for (const x of xs) pen.fillText(`${x} m`, left + scale * x + 4, height - 4);
-    for (const y of ys) pen.fillText(y, 4, bottom - scale * y - 4);
     pen.transform(scale, 0, 0, -scale, left, bottom);
     for (const x of xs) line([[x, ys[0]], [x, ys.at(-1)]], "#33404c80");
     for (const y of ys) line([[xs[0], y], [xs.at(-1), y]], "#33404c80");
-    pen.strokeStyle = pen.fillStyle = "#667482";
+    pen.strokeStyle = pen.fillStyle = "#566370";
     if (setup.size) pen.strokeRect(...setup.corner, ...setup.size);
-    for (const { x, y, turn, length, width, radius } of setup.obstacles) {
-      pen.save();
-      pen.translate(x, y);
-      pen.rotate(turn);
-      pen.beginPath();
-      pen.roundRect(-length / 2 - radius, -width / 2 - radius, length + 2 * radius, width + 2 * radius, radius);
-      pen.fill();
-      pen.restore();
-    }
+    pen.fill(obstacles);
+    for (const x of xs.slice(1, -1)) write(`${tickText(x)} m`, x, (bottom - height + 9) * pixel, "#c4ccd4", "");
+    for (const y of ys.slice(1, -1)) write(tickText(y), (16 - left) * pixel, y, "#c4ccd4", "");
 
     now.robots.forEach((robot, i) => {
       const { x, y, heading, reached, true_x, true_y } = robot, { waypoints } = setup.routes[i];
