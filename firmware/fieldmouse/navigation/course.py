@@ -29,6 +29,7 @@ BITS = 29
 TIGHT_TURN = 3
 
 REACH_MM = 370
+GAINING_REACH_MM = 550  # for tight courses. Along a wall, looking so far would hide its doors
 BLOCKED_MM = 45  # between its skin and an echo, as it passes
 TIGHT_MM = 140
 _SPARSE_MM = 35  # more, since it is less sure where things are
@@ -37,7 +38,7 @@ _SPARSE_MM = 35  # more, since it is less sure where things are
 _PATIENCE_MM = 3750
 _MOST_IDLE_MM = 1 << 20
 _NEARER_MM = 16
-_FIRST_LEEWAY_MM = 1700
+_FIRST_LEEWAY_MM = 2000
 _MOST_LEEWAY_MM = 1 << 18
 _NEW_GOAL_MM = 400  # a change in the goal's distance that no step can make
 _MOST_DETOUR = 40
@@ -93,12 +94,16 @@ def perceive_course(view: View) -> int:
     memory = view.memory
     _remember(view, memory)
     course, width_mm = _course(view, memory), view.radius_mm + view.sparse * _SPARSE_MM
-    reach_mm, nearest_mm, blocked, tight = min(view.goal_mm, REACH_MM), _CLOSE_MM, 0, 0
+    gaining = memory.idle_mm < _PATIENCE_MM
+    reach_mm = min(view.goal_mm, GAINING_REACH_MM if gaining else REACH_MM)
+    nearest_mm, blocked, tight = _CLOSE_MM, 0, 0
     for sector, range_mm in enumerate(view.ranges_mm):
         if range_mm < reach_mm:
             direction = wrap(sector * SECTOR - course) * (-1 if memory.right else 1)
-            blocked |= _passing_within(direction, view.radius_mm + range_mm, width_mm + BLOCKED_MM)
-            tight |= _passing_within(direction, view.radius_mm + range_mm, width_mm + TIGHT_MM)
+            distance_mm = view.radius_mm + range_mm
+            tight |= _passing_within(direction, distance_mm, width_mm + TIGHT_MM)
+            if range_mm < REACH_MM:
+                blocked |= _passing_within(direction, distance_mm, width_mm + BLOCKED_MM)
             nearest_mm = min(nearest_mm, range_mm)
     closing_mm = clamp(view.last_nearest_mm - nearest_mm, 0, _CLOSE_MM // 2)
     view.reward_q12 = memory.due_q12 - closing_mm * _SECTOR_Q12 * 2 // _CLOSE_MM
@@ -110,7 +115,7 @@ def perceive_course(view: View) -> int:
         (blocked | blocked >> SONARS) & (1 << TIGHT) - 1
         | (tight & (1 << DETOUR - TIGHT) - 1) << TIGHT
         | (1 << min(memory.detour, -LEAST_TURN)) - 1 << DETOUR
-        | int(memory.idle_mm < _PATIENCE_MM) << GAINING
+        | int(gaining) << GAINING
         | int(strayed_mm > memory.leeway_mm) << ASTRAY
         | memory.right << RIGHT
     )

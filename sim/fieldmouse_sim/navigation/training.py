@@ -34,6 +34,7 @@ PRACTICE_ROUND = 10  # after each so many episodes, the usual frame's are
 PRACTISING_ROBOTS = 8
 TRIAL_MAPS = 200
 LOOK_EVERY = 40  # after each so many maps, rules that are plainly worse are tried no further
+CLEARLY_BETTER = 0.025  # in score: about twice what luck makes of the same rules
 STAGES = 10
 SLACKS = (0.04, 0.1, 0.2)
 EXPLORING = 0.03
@@ -41,7 +42,7 @@ EXPLORING = 0.03
 FEWEST_SONARS = [0, 2, 14]
 
 # The usual frame's reward says at once what a course is worth, so nothing later counts.
-LEARNER: dict[str, Any] = {"gamma": 0, "tolerance": 0.05, "rate": 0.05}
+LEARNER: dict[str, Any] = {"gamma": 0}
 PAPERS_LEARNER: dict[str, Any] = {"gamma": 0.5, "tolerance": 0.1, "adaptive": False}
 # The paper's rules that are good already are only kept up to date. From nothing, they start
 # general, every action is tried now and then, and those that lead into trouble are narrowed.
@@ -125,7 +126,7 @@ class Training:
             if number % LOOK_EVERY == 0 and _score(trips)[0] < self.best_score - 0.03:
                 break
         score, arrived, collided = _score(trips)
-        if score > self.best_score:
+        if score > self.best_score + CLEARLY_BETTER * (phase == "learning"):
             self.best, self.best_score, self.saved = copy.deepcopy(lcs), score, len(self.stages)
         self.stages.append(Stage(phase, episodes, len(trips), arrived, collided, **means))
         return self.stages[-1]
