@@ -11,7 +11,7 @@ from ..fixed import clamp
 from ..native import kernel
 from ..plane import wrap
 from .motion import STEP_HZ, pursue
-from .view import SECTOR, SONARS, UNDER_WAY, Memory, View
+from .view import COLLIDED, SECTOR, SONARS, UNDER_WAY, Memory, View
 
 # Actions. Those before TURN_BACK are turns of so many sectors beyond LEAST_TURN.
 ACTIONS = 16
@@ -45,6 +45,8 @@ _MOST_DETOUR = 40
 
 _SECTOR_Q12 = ONE // 10  # what a sector of detour costs
 _CLOSE_MM = 100
+# No more, since the last step is seldom the one to blame, and its rules serve in many places.
+_COLLISION_Q12 = ONE // 2
 
 
 @kernel
@@ -107,6 +109,7 @@ def perceive_course(view: View) -> int:
             nearest_mm = min(nearest_mm, range_mm)
     closing_mm = clamp(view.last_nearest_mm - nearest_mm, 0, _CLOSE_MM // 2)
     view.reward_q12 = memory.due_q12 - closing_mm * _SECTOR_Q12 * 2 // _CLOSE_MM
+    view.reward_q12 -= int(view.status == COLLIDED) * _COLLISION_Q12
     view.last_nearest_mm = nearest_mm
 
     tight = (tight | tight >> SONARS) >> -LEAST_TURN - TIGHT_TURN

@@ -45,8 +45,9 @@ def navigate(view: View, model: Model, episode: Episode) -> None:
     if view.status != UNDER_WAY:
         view.left_mm_s = view.right_mm_s = view.turning = 0
         if view.status == COLLIDED:
-            view.reward_q12 = COLLISION_Q12
-            end(model, episode, COLLISION_Q12)
+            if view.actions != ACTIONS:  # whose reward has counted it
+                view.reward_q12 = COLLISION_Q12
+            end(model, episode, view.reward_q12)
         # Arriving is no end: the message cannot tell that it is near, so it would mislead.
         abandon(episode)
     else:

@@ -37,12 +37,12 @@ LOOK_EVERY = 40  # after each so many maps, rules that are plainly worse are tri
 CLEARLY_BETTER = 0.025  # in score: about twice what luck makes of the same rules
 STAGES = 10
 SLACKS = (0.04, 0.1, 0.2)
-EXPLORING = 0.03
+EXPLORING, EXPLORING_IN_USE = 0.03, 0.01
 # Ahead, and 45 degrees to each side. Rules for the usual robot were tried with as few as these.
 FEWEST_SONARS = [0, 2, 14]
 
 # The usual frame's reward says at once what a course is worth, so nothing later counts.
-LEARNER: dict[str, Any] = {"gamma": 0}
+LEARNER: dict[str, Any] = {"gamma": 0, "rate": 0.1, "wildcards": 0.8}
 PAPERS_LEARNER: dict[str, Any] = {"gamma": 0.5, "tolerance": 0.1, "adaptive": False}
 # The paper's rules that are good already are only kept up to date. From nothing, they start
 # general, every action is tried now and then, and those that lead into trouble are narrowed.
@@ -203,7 +203,7 @@ class Training:
             lcs.configure(**PAPERS_SEEDED)
         elif self.body == USUAL:
             sonars = FEWEST_SONARS
-        lcs.schedule(EXPLORING, EXPLORING)
+        lcs.schedule(EXPLORING_IN_USE, EXPLORING_IN_USE)
         lcs.label = json.dumps(
             {"task": "navigation", "sonars": sonars, **asdict(self.plan)}
         ).encode()
