@@ -10,7 +10,7 @@ from fieldmouse.navigation import Navigator
 from ..numerics.rng import EVALUATION
 from . import baselines
 from .body import USUAL, Body
-from .buildings import Where, room_for
+from .buildings import KINDS, Where, room_for
 from .episode import Episode
 from .maps import Map
 
@@ -58,6 +58,13 @@ def run_episodes(
         episode = start_episode(policy, room, *key, body=body)
         episode.run()
         yield episode
+
+
+def run_every_kind(policy: Policy, episodes: int, robots: int, seed: int) -> Iterator[Episode]:
+    """So many in all, shared among the kinds of room."""
+    for first, kind in enumerate(KINDS):
+        count = len(range(first, episodes, len(KINDS)))
+        yield from run_episodes(policy, count, robots, seed, room_map=kind)
 
 
 def summarise(episodes: Iterable[Episode]) -> dict[str, Any]:
