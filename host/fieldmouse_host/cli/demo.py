@@ -16,18 +16,18 @@ def demo(
     as_json: Json = False,
 ) -> None:
     """Have a crawler and a soccer team learn from nothing, and write a report with a replay."""
-    from ..training.demo import OPPONENT, run_demo
+    from ..training.demo import run_demo
 
     facts = run_demo(folder, league=league, matches=matches, reward=reward, seed=seed)
-    untrained, best_skill, coached = baselines = facts["baselines"]
+    wins = {name: score["wins"] for name, score in facts["baselines"].items()}
+    untrained, one_skill, coached = wins
     show(
         as_json,
         facts,
         facts["crawler"]["summary"],
-        describe_score("The learned team", OPPONENT, facts),
-        f"Untrained, it plays as {untrained} and wins {baselines[untrained]['wins']}. "
-        f"The best single skill, {best_skill}, wins {baselines[best_skill]['wins']}, "
-        f"and the coached team, {coached}, {baselines[coached]['wins']}.",
+        describe_score("The learned team", facts["against"], facts),
+        f"Untrained, it wins {wins[untrained]}. A team with one skill, {one_skill}, wins "
+        f"{wins[one_skill]}, and the coached team, {coached}, wins {wins[coached]}.",
         f"Wrote {facts['model']} and {facts['report']} in {facts['seconds']:.0f} s. "
         "Open the report to see the crawler learn, and to watch a match.",
     )

@@ -1,16 +1,19 @@
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Option
 
+from ..common.outputs import prepare_report
 from ..common.terminal import describe_crossings, describe_score, describe_threshold, show
 from .options import (
     TEAM_HELP,
     Against,
     Count,
     Episodes,
+    Force,
     Json,
     League,
     MapFile,
+    Report,
     RobotFile,
     Seed,
     TheirRobotFile,
@@ -33,12 +36,15 @@ def evaluate(
         str | None, Option(help="gym:ID, for a Gymnasium model. By default its own.")
     ] = None,
     env_arg: EnvArgs = None,
+    report: Report = None,
+    force: Force = False,
     seed: Seed = 0,
     as_json: Json = False,
 ) -> None:
     """Score a model or strategy on seeds that none trains on. It neither explores nor learns."""
     from ..models.loading import read_gym_model, read_pilot
 
+    prepare_report(report, force)
     soccer = {"against": against, "matches": matches, "league": league}
     soccer |= {"their_robot": their_robot}
     layout, gym = {"map_file": map_file, "count": count}, {"env": env, "env_arg": env_arg}
@@ -47,9 +53,8 @@ def evaluate(
     if net := read_gym_model(team):
         from ..training.gym import evaluate_gym
 
-        score = evaluate_gym(
-            team, net, seed, **given("a Gymnasium task", task, soccer | layout | body)
-        )
+        options = given("a Gymnasium task", task, soccer | layout | body)
+        score = evaluate_gym(team, net, seed, report=report, **options)
         lines = [
             f"{team} on {score['env']}: {score['mean']:.5g} an episode over {score['episodes']}, "
             f"deviation {score['deviation']:.3g}, worst {score['worst']:.5g}."
@@ -58,15 +63,15 @@ def evaluate(
     elif pilot := read_pilot(team):
         from ..training.navigation import evaluate_navigation
 
-        score = evaluate_navigation(pilot, seed, **given("navigation", rooms | body, soccer | gym))
+        options = given("navigation", rooms | body, soccer | gym)
+        score = evaluate_navigation(pilot, seed, report=report, name=team, **options)
         lines = [describe_crossings(team, score)]
     else:
         from ..training.soccer import evaluate_soccer
 
-        options: dict[str, Any] = {"against": "fixed"} | given(
-            "soccer", soccer | body, rooms | task
-        )
-        score = evaluate_soccer(team, seed=seed, **options)
+        options = given("soccer", soccer | body, rooms | task)
+        options.setdefault("against", "fixed")
+        score = evaluate_soccer(team, seed=seed, report=report, **options)
         lines = [describe_score(team, options["against"], score)]
         if ranges := score.get("intervals"):
             won, margin = ranges["won"], ranges["goal_difference"]

@@ -65,6 +65,7 @@ def soccer(
         float | None, Option(help="The wavelets' step size; 0 keeps them as they are.")
     ] = None,
     freeze: Annotated[bool, Option("--freeze", help="Keep only each rule's best action.")] = False,
+    report: Report = None,
     force: Force = False,
     seed: Seed = 0,
     as_json: Json = False,
@@ -72,9 +73,10 @@ def soccer(
     """Train a soccer team. If it is interrupted, the same command carries on."""
     from ..training.soccer import train_soccer
 
+    prepare_report(report, force)
     method = method or ("coach" if selection is None and tune_rate is None else "q")
     facts = train_soccer(
-        *(output, method, freeze, force),
+        *(output, method, freeze, force, report),
         league=league,
         robot=robot,
         their_robot=their_robot,

@@ -5,8 +5,9 @@ from typing import Annotated
 import typer
 from typer import Option
 
+from ..common.outputs import prepare_report
 from ..common.terminal import describe_threshold, show
-from .options import Force, Json, Output, Seed
+from .options import Force, Json, Output, Report, Seed
 
 EnvArgs = Annotated[
     list[str] | None,
@@ -32,6 +33,7 @@ def gym(
     trials: Annotated[
         int | None, Option(min=1, max=10_000, help="Episodes on which the best model is chosen.")
     ] = None,
+    report: Report = None,
     force: Force = False,
     seed: Seed = 0,
     as_json: Json = False,
@@ -40,9 +42,11 @@ def gym(
     from ..models.names import describe_levels
     from ..training.gym import train_gym
 
+    prepare_report(report, force)
     facts, net, threshold = train_gym(
         *(output, force, str(context.info_name).removeprefix("gym:"), env_arg, levels),
         learner=learner,
+        report=report,
         attempts=attempts,
         steps=steps,
         trials=trials,

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -20,11 +21,18 @@ from fieldmouse_sim.numerics.rng import EVALUATION
 
 from ..boards.bodies import read_navigator_body
 from ..common.terminal import describe_crossings, tracked
-from ..report import navigation, write_report
+from ..report.navigation import LEAST_DRAWN, Crossings
+from ..report.navigation_reports import described, write_crossings
+from ..training.crossings import follow
 from ..training.mapfile import read_room
-from ..training.navigation import DRAWN, follow
 from .deployment import Deployment
 from .synchroniser import Synchroniser
+
+
+def _exchange(synchroniser: Synchroniser, views: list[np.ndarray]) -> None:
+    for index, answer in synchroniser.frame(views).items():
+        views[index][View.left_mm_s] = answer.left_mm_s
+        views[index][View.right_mm_s] = answer.right_mm_s
 
 
 def cross_rooms(
@@ -48,7 +56,7 @@ def cross_rooms(
     navigators = [
         Navigator(lcs, number, learning=deployment.learn) for number, lcs in enumerate(pools)
     ]
-    crossings, tracks = [], hashlib.sha256()
+    finished, drawable, tracks = [], {}, hashlib.sha256()
     deployment = replace(deployment, options=firmware_options(body))
     with deployment.running(pools, LAYOUTS) as team_link:
         synchroniser = Synchroniser(team_link, STEP_HZ, deployment.real_time)
@@ -61,15 +69,13 @@ def cross_rooms(
             else:
                 episode = start_episode(pilot, room, *key, body=body)
 
-            def exchange(views: list[np.ndarray] = episode.views) -> None:
-                for index, answer in synchroniser.frame(views).items():
-                    views[index][View.left_mm_s] = answer.left_mm_s
-                    views[index][View.right_mm_s] = answer.right_mm_s
-
-            track = follow(episode, exchange)
+            track = follow(episode, partial(_exchange, synchroniser, episode.views))
             tracks.update(track.tobytes())
-            crossings.append((episode, track if number < DRAWN else track[:0]))
-    score = summarise(episode for episode, _ in crossings)
+            finished.append(episode)
+            failed = any(trip.status != "arrived" for trip in episode.trips())
+            if report and (failed or number < LEAST_DRAWN):
+                drawable[number] = track
+    score = summarise(finished)
     facts = {
         **score,
         "missed_reports": synchroniser.missed_reports,
@@ -79,5 +85,6 @@ def cross_rooms(
     }
     announce(facts, describe_crossings(name, score))
     if report:
-        write_report(report, describe_crossings(name, score), navigation.paths(crossings[:DRAWN]))
+        crossings = Crossings(name, described(pilot), finished, drawable.__getitem__)
+        write_crossings(report, crossings, learning=bool(pools) and deployment.learn)
     deployment.check_kept()

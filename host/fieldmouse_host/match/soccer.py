@@ -28,7 +28,9 @@ from ..logs.snapshot import Setup
 from ..logs.writer import LOG_FOLDER, MatchLog, new_log_path
 from ..models import shipped
 from ..models.loading import league_name, read_side
-from ..report import replay, sections, write_report
+from ..report.soccer import Record
+from ..report.soccer_reports import write_match
+from ..report.teams import Team, team_of
 from . import loop
 from .control import MatchControl
 from .deployment import BOARD, SIMULATED, Deployment
@@ -164,15 +166,14 @@ def play_match(
     # The result comes first, so that it is not lost with a report for which there is no room.
     announce(facts | {"models_sha256": deployment.digests(nets)}, *lines)
     if report:
-        account = (
-            f"One match, {settings.description}. {unfinished or 'It was played to full time.'}"
-        )
-        write_report(
-            report,
-            headline + " (not played to full time)" * bool(unfinished),
-            replay.of_log(log.path),
-            sections.one_match(name, against, score, account),
-        )
+        us = team_of(name, ours)
+        if deployment.on_boards or (deployment.on_picos and not team):
+            us = Team(name, "a team whose robots play the models that they hold")
+        them = team_of(against, theirs[0]) if theirs else Team(against, "a team that others run")
+        them = replace(them, has_skills=them.has_skills and here is not None)
+        their_result = replace(match.result(1), goals_for=goals_against, goals_against=goals_for)
+        records = Record(us, [result]), Record(them, [their_result])
+        write_match(report, log.path, rules, *records, settings.description, unfinished)
     deployment.check_kept()
 
 

@@ -1,14 +1,11 @@
 """The part of the demo's report in which a crawler learns to walk."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .plots import BLUE, as_image, new_figure
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+from ..pages.plots import Mark, Plot, Series, figures
+from .markup import heading, paragraph
 
 WINDOW_S = 20
 
@@ -45,26 +42,36 @@ class Crawls:
         )
 
 
-def figure(crawls: Crawls) -> "Figure":
-    drawing = new_figure(3.1, 7)
-    axes, minutes = drawing.subplots(), np.arange(len(crawls.median_cm_s)) / 60
-    lives, *_ = axes.plot(minutes, crawls.speeds_cm_s.T, color=BLUE, alpha=0.25, linewidth=1)
-    lives.set_label(f"Each of {len(crawls.speeds_cm_s)} simulated robots")
-    axes.plot(minutes, crawls.median_cm_s, color=BLUE, linewidth=2.5, label="Their median")
-    axes.axhline(crawls.best_cm_s, color="0.4", linestyle="--", label="The best possible gait")
-    axes.set(xlabel="Minutes since the robot was switched on", ylabel="Speed, cm/s")
-    axes.set(xlim=(0, round(minutes[-1])), title="A two-servo crawler learns to walk")
-    axes.spines[["top", "right"]].set_visible(False)
-    axes.legend(loc="lower right", frameon=False)
-    return drawing
+def summary(crawls: Crawls) -> str:
+    walked = "never reached" if crawls.walking_s is None else f"took {crawls.walking_s} s to reach"
+    return paragraph(
+        "A simulated crawler with two servos was told only how far each move took it.",
+        f"Starting from nothing, it {walked} {crawls.bar:.0%} of the best speed, which counts as",
+        "walking.",
+        crawls.outcome(),
+    )
 
 
 def section(crawls: Crawls) -> str:
+    minutes, lives = np.arange(len(crawls.median_cm_s)) / 60, len(crawls.speeds_cm_s)
+    each = [
+        Series("" if life else f"Each of {lives} robots", minutes, speeds, style="faint", colour=0)
+        for life, speeds in enumerate(crawls.speeds_cm_s.round(2))
+    ]
+    plot = Plot(
+        title="Speed, cm/s",
+        x_label="minutes since it was switched on",
+        series=[*each, Series("Their median", minutes, crawls.median_cm_s.round(2), colour=0)],
+        levels=[Mark(crawls.best_cm_s, "the best gait")],
+        marks=[] if crawls.walking_s is None else [Mark(crawls.walking_s / 60, "walking")],
+    )
     return (
-        "<p>The example program <code>crawler.py</code> drives a simulated robot, which has an arm "
-        "of two servos. It starts knowing nothing, and is told only how far each move took it. "
-        f"Each speed is the mean of the {WINDOW_S} seconds before, with the random moves by which "
-        f"it explores. It counts as walking from {crawls.bar:.0%} of the best speed. "
-        + crawls.outcome()
-        + as_image(figure(crawls), "The crawler's speed against its own minutes")
+        heading("The crawler")
+        + paragraph(
+            f"The example program crawler.py drove {lives} simulated robots, and the summary gives",
+            "their median. Its learner is FuzzyDyna, which learns what each move does and",
+            f"practises on that model. Each speed is the mean of the {WINDOW_S} seconds before,",
+            "and includes the random moves by which a robot explores.",
+        )
+        + figures(plot)
     )

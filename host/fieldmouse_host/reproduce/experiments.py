@@ -52,8 +52,8 @@ def reproduce(
         command = (
             f"fieldmouse reproduce{' --quick' * quick} --seeds {size.seeds} --seed {first_seed}"
         )
-        write_page(report, figures, size, quick, command, versions)
         write_csv(table, figures, versions)
+        write_page(report, figures, size, quick, command, versions)
     facts = {
         "report": str(report),
         "csv": str(table),

@@ -1,6 +1,7 @@
 """Readings gathered over seeds into figures with 95% intervals, and those as a CSV file."""
 
 import csv
+import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, fields
@@ -80,3 +81,14 @@ def write_csv(path: Path, figures: list[Figure], versions: dict[str, str]) -> No
         writer = csv.writer(file)
         writer.writerow([*(field.name for field in fields(Figure)), "versions"])
         writer.writerows([*map(_cell, asdict(figure).values()), made_with] for figure in figures)
+
+
+def read_csv(path: Path) -> tuple[list[Figure], str]:
+    """The figures, and the versions that made them."""
+    with path.open(newline="", encoding="utf-8") as file:
+        _, *rows = csv.reader(file)
+    figures = [
+        Figure(experiment, variant, measure, *(json.loads(cell or "null") for cell in numbers))
+        for experiment, variant, measure, *numbers, _ in rows
+    ]
+    return figures, rows[0][-1]

@@ -23,7 +23,7 @@ EXPERIMENTS = {
     "navigation": NAVIGATORS,
     "soccer_parts": PARTS,
     "navigation_credit": CREDIT,
-    "online": LEARNERS,
+    **LEARNERS,
     **TUNING,
 }
 

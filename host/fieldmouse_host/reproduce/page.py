@@ -1,142 +1,98 @@
-"""The report. All its words are our own, apart from versions, which are escaped."""
+"""The report of the experiments."""
 
 from collections.abc import Sequence
-from html import escape
 from pathlib import Path
 
+import numpy as np
+
+from fieldmouse_sim.online.held_out import HELD_OUT
+from fieldmouse_sim.online.task import Task
+from fieldmouse_sim.online.tasks import TASKS
+
+from ..pages import plots
 from ..report import write_report
-from ..report.plots import BLUE, as_image, new_figure
+from ..report.markup import definitions, folded, heading, opening, paragraph, table
+from ..report.words import MINUS, listed, quoted
 from .design import Size
-from .figures import PAPER, SHARES, Figure
+from .figures import SHARES, Figure
 from .jobs import EXPERIMENTS
-from .navigation import DISCOVER_EVERY
-from .online import EARLY_CHECKS, FEW_TERMS, TUNE_RATE, TUNING, TUNING_CHECKS
-from .soccer import SIGNED_FACTOR, STAGE_STEPS, TABULAR_FACTOR
-from .wording import JUDGED_BY, TITLES, change, estimate, number, pick, title, verdict
-
-COLOURS = BLUE, "#d9730d", "#2e8b57", "#8a8a8a"
-MINUS = "\N{MINUS SIGN}"
+from .online import EARLY_CHECKS, TUNE_RATE, TUNING_CHECKS
+from .soccer import STAGE_STEPS
+from .tables import TABLES
+from .wording import JUDGED_BY, MEASURES, change, curve, estimate, pick, verdict
 
 
-def _cell(mean: str, below: str = "") -> str:
-    return f"<td>{mean}<small>{below}</small>".replace("-", MINUS)
+def _defined(measures: Sequence[str]) -> str:
+    return definitions({MEASURES[name].title: MEASURES[name].definition for name in measures})
 
 
-def _table(heads: Sequence[str], rows: Sequence[str]) -> str:
-    head = "".join(f"<th>{text}" for text in heads)
-    return f'<div class="wide"><table class="figures"><tr>{head}{"".join(rows)}</table></div>'
-
-
-def _table_1(figures: list[Figure]) -> str:
-    measures = (*PAPER["fixed"], "goal_difference", "won")
-    found = {measure: pick(figures, "soccer", measure) for measure in measures}
-    rows = []
-    for name, variant in EXPERIMENTS["soccer"].variants.items():
-        cells = (_cell(*estimate(found[measure][name])) for measure in measures)
-        rows.append(f"<tr><th>{variant.title}{''.join(cells)}")
-        if name in PAPER:
-            cells = (_cell(number(measure, value)) for measure, value in PAPER[name].items())
-            rows.append(f"<tr class=paper><th>in the paper{''.join(cells)}<td><td>")
-
-    def ratios(measure: str) -> str:
-        learned, coached, base = (
-            found[measure][name].mean for name in ("learned", "shipped", "fixed")
-        )
-        theirs = PAPER["learned"][measure] / PAPER["fixed"][measure]
-        return (
-            f"{TITLES[measure]}: {theirs:.2f} in the paper, {learned / base:.2f} by its method "
-            f"here, and {coached / base:.2f} for the shipped team."
-        )
-
-    return _table(["Team", *map(TITLES.__getitem__, measures)], rows) + (
-        "<p>The paper's simulator, skills and definitions are not ours, so ratios to fixed roles "
-        f"compare best. {ratios('box_entries')} {ratios('action_errors')}"
-    )
-
-
-def _bar(figure: Figure, reach: float) -> str:
-    """The interval of a difference, on a scale from -reach to reach."""
-    assert figure.change
-    mean, low, high = (f"{50 + 47 * value / reach:.1f}%" for value in figure.change)
-    return (
-        '<svg aria-hidden="true"><line class="zero" x1="50%" x2="50%" y2="100%"/>'
-        f'<line x1="{low}" x2="{high}" y1="50%" y2="50%"/>'
-        f'<circle cx="{mean}" cy="50%" r="4"/></svg>'
-    )
-
-
-def _comparison(figures: list[Figure], experiment: str, *others: str) -> str:
-    measure = JUDGED_BY[experiment][1]
-    judged = pick(figures, experiment, measure)
-    columns = [judged, *(pick(figures, experiment, other) for other in others)]
-    reach = max(abs(end) for figure in judged.values() for end in figure.change or (1e-9,))
-    rows = []
-    for name, figure in judged.items():
-        cells = "".join(_cell(*estimate(column[name])) for column in columns)
-        if figure.change:
-            cells += _cell(*change(figure))
-            cells += f'<td class="bar {verdict(figure).split()[0]}">{_bar(figure, reach)}'
-            cells += f"<small>{verdict(figure)}</small>"
-        else:
-            cells += '<td><td class="bar"><small>the baseline</small>'
-        rows.append(f"<tr><th>{title(figure)}<small>{len(figure.seeds)} seeds</small>{cells}")
-    unit = "points" if measure in SHARES else "goals"
-    heads = ["Variant", *(TITLES[name] for name in (measure, *others)), f"Change, {unit}", ""]
-    return _table(heads, rows)
+def _results(name: str, figures: list[Figure]) -> str:
+    results = TABLES[name](figures)
+    findings = "".join(map(paragraph, results.findings))
+    return findings + table(results.table, name) + _defined(results.measures)
 
 
 def _curves(
-    figures: list[Figure], experiment: str, variants: Sequence[str], measures: Sequence[str]
+    figures: list[Figure],
+    experiment: str,
+    variants: Sequence[str],
+    measures: Sequence[str],
+    x_label: str,
+    log_x: bool = False,
 ) -> str:
-    drawing, soccer = new_figure(3.1), experiment == "soccer"
-    panels = drawing.subplots(1, len(measures), squeeze=False)[0]
-    stages_are = "steps" if experiment == "online" else "on-robot episodes"
-    for axes, measure in zip(panels, measures, strict=True):
-        scale = 100 if measure in SHARES else 1
-        for variant, colour in zip(variants, COLOURS, strict=False):
-            wanted = experiment, variant, measure
-            curve = [f for f in figures if (f.experiment, f.variant, f.measure) == wanted]
-            curve = [figure for figure in curve if figure.stage is not None]
-            stages = [figure.stage for figure in curve]
-            mean, low, high = (
-                [scale * getattr(figure, end) for figure in curve]
-                for end in ("mean", "low", "high")
+    def series(variant: str, measure: str) -> plots.Series:
+        points = curve(figures, experiment, variant, measure)
+        points = {at: figure for at, figure in points.items() if at or not log_x}
+        ends = np.array([(figure.mean, figure.low, figure.high) for figure in points.values()])
+        name = EXPERIMENTS[experiment].variants[variant].title if variants[1:] else ""
+        mean, low, high = ends.T * (100 if measure in SHARES else 1)
+        return plots.Series(name, list(points), mean, low, high, style="marked")
+
+    return plots.figures(
+        *(
+            plots.Plot(
+                title=MEASURES[measure].title + ", %" * (measure in SHARES),
+                x_label=x_label,
+                series=[series(variant, measure) for variant in variants],
+                log_x=log_x,
             )
-            axes.fill_between(stages, low, high, color=colour, alpha=0.15, linewidth=0)
-            axes.plot(stages, mean, ".-", color=colour, label=title(curve[0]))
-        axes.set(title=TITLES[measure] + ", %" * (scale > 1), xlabel=stages_are)
-        axes.spines[["top", "right"]].set_visible(False)
-        if soccer:
-            axes.axhline(50 * (scale > 1), color="0.6", linewidth=1, zorder=0)
-            axes.set_xscale("symlog", linthresh=1, linscale=0.3)
-            axes.set(xlabel=f"stages of {STAGE_STEPS:,} steps", xlim=(0, None))
-            axes.xaxis.set_major_formatter("{x:g}")
-    if len(variants) > 1:
-        lines = panels[0].get_legend_handles_labels()
-        drawing.legend(*lines, loc="outside lower center", ncols=len(variants), frameon=False)
-    return as_image(drawing, "; ".join(TITLES[measure] for measure in measures))
+            for measure in measures
+        )
+    )
 
 
 def _soccer(figures: list[Figure], size: Size) -> str:
-    return (
-        "<h2>Soccer: fuzzy wavelet Q-learning</h2>"
-        "<p>After Duan, Li and Xu. Five a side, always against the strategy with fixed roles. "
-        "Tests are on seeds that are never trained on, with no exploring or learning."
-        "<h3>Learning by stage</h3>"
-        f"<p>A step is one robot's decision, and a match has about three stages. Each seed's team "
-        f"stops for {size.stage_tests} test matches after the stages marked."
-        + _curves(figures, "soccer", ["learned"], ["goal_difference", "possession"])
-        + "<h3>Table 1, beside the paper's</h3>"
-        f"<p>After {size.matches} training matches, and a choice among the last versions. Means "
-        f"for a match, over {size.table_tests} with each seed. The shipped team was coached on the "
-        "host, on other inputs. It is one model, so its seeds vary only the matches."
-        + _table_1(figures)
-        + "<h3>What each part is worth</h3>"
-        f"<p>One change at a time. Each seed trains for {size.part_matches} matches, and each of "
-        f"the last {size.part_tests} is followed by a test match. The baseline has the paper's "
-        "reward. The table and the signed wavelet are in floats, with rates multiplied by "
-        f"{TABULAR_FACTOR} and {SIGNED_FACTOR}, which suit them better."
-        + _comparison(figures, "soccer_parts", "won", "possession")
+    stages, x_label = TABLES["soccer_stages"](figures), f"stages of {STAGE_STEPS:,} decisions"
+    return "".join(
+        [
+            heading("Soccer: fuzzy wavelet Q-learning"),
+            paragraph(
+                "After Duan, Li and Xu. Teams of five always play against one with fixed roles.",
+                "Tests are on seeds that are never trained on, with no exploring or learning.",
+            ),
+            heading("Learning by stage", 3),
+            paragraph(
+                f"A stage is {STAGE_STEPS:,} decisions, counted over the whole team. Each seed's",
+                f"team stops for {size.stage_tests} test matches after the stages that are marked.",
+                *stages.findings,
+            ),
+            _curves(figures, "soccer", ["learned"], stages.measures, x_label, log_x=True),
+            _defined(stages.measures),
+            folded("The same as a table, from stage 0", table(stages.table, "soccer_stages")),
+            heading("Table 1, beside the paper's", 3),
+            paragraph(
+                f"Each seed's team trains for {size.matches} matches, and the figures are its",
+                f"means over {size.table_tests} test matches. The paper's simulator, skills",
+                "and definitions are not ours, so ratios to fixed roles compare best.",
+            ),
+            _results("table_1", figures),
+            heading("What each part is worth", 3),
+            paragraph(
+                f"Each variant changes one thing. Each seed trains for {size.part_matches}",
+                f"matches, and each of the last {size.part_tests} is followed by a test match.",
+            ),
+            _results("soccer_parts", figures),
+        ]
     )
 
 
@@ -145,70 +101,105 @@ def _navigation(figures: list[Figure], size: Size) -> str:
         pick(figures, "navigation", f"seeding_{name}")["seeded"].mean
         for name in ("episodes", "trial_episodes")
     )
+    measures = "arrived", "reward", "fitness"
+    return "".join(
+        [
+            heading("Navigation: classifiers seeded by an LS-SVM"),
+            paragraph(
+                "After Shao, Du and Lin, who find that learning converges sooner and more steadily",
+                "if a least-squares support vector machine (LS-SVM) makes the first rules. Three",
+                "robots cross random rooms, and an episode is one such crossing.",
+            ),
+            heading("Seeded and not", 3),
+            paragraph(
+                f"Seeding is not free: before these curves start it has spent {learning:,.0f}",
+                f"episodes on learning, and a mean of {trials:,.0f} on trials of its rules.",
+            ),
+            _curves(figures, "navigation", ["seeded", "unseeded"], measures, "episodes"),
+            _defined(measures),
+            heading("What each part is worth", 3),
+            paragraph(
+                f"Each variant changes one thing. After {size.episodes} episodes, each seed's best",
+                f"rules cross {size.rooms} new rooms.",
+            ),
+            _results("navigation", figures),
+            heading("Fixed point against float", 3),
+            paragraph(
+                "Both get the same unchanging rules, with their worths wiped, and learn those from",
+                f"the same {size.episodes // 2} episodes, in which the firmware steers. This is",
+                f"called credit. Then each steers in {size.rooms} new rooms.",
+            ),
+            _results("navigation_credit", figures),
+        ]
+    )
+
+
+def _learners(
+    figures: list[Figure], experiment: str, title: str, tasks: Sequence[type[Task]]
+) -> str:
     return (
-        "<h2>Navigation: classifiers seeded by an LS-SVM</h2>"
-        "<p>After Shao, Du and Lin, who find that seeding converges sooner and more steadily. "
-        "Three robots cross random rooms."
-        "<h3>Seeded and not</h3>"
-        f"<p>Seeding is not free: before these curves start it has spent {learning:,.0f} episodes "
-        f"on learning, and a mean of {trials:,.0f} on trials to choose among rule sets. Fitness is "
-        "the paper's: the discounted return times the rules' mean worth."
-        + _curves(figures, "navigation", ["seeded", "unseeded"], ["fitness", "reward", "arrived"])
-        + "<h3>What each part is worth</h3>"
-        f"<p>One change at a time. After {size.episodes} episodes on the robots, each seed's best "
-        f"rules cross {size.rooms} new rooms. Swing is the standard deviation of arrivals over the "
-        "second half of the curve. The baseline has no discovery; with it, a niche breeds every "
-        f"{DISCOVER_EVERY} steps."
-        + _comparison(figures, "navigation", "collided", "swing")
-        + "<h3>Fixed point against float</h3>"
-        "<p>Both get the same unchanging rules, with their worths wiped, and learn them from the "
-        f"same {size.episodes // 2} episodes, in which the firmware steers. Then each steers "
-        f"in {size.rooms} new rooms." + _comparison(figures, "navigation_credit", "collided")
+        heading(title, 3)
+        + paragraph(f"They are {listed(quoted(task.name) for task in tasks)}.")
+        + _curves(figures, experiment, list(EXPERIMENTS[experiment].variants), ["score"], "steps")
+        + _results(experiment, figures)
     )
 
 
 def _online(figures: list[Figure], size: Size) -> str:
-    return (
-        "<h2>Small robots: learning in one life</h2>"
-        "<p>A crawler, a pole with two kinds of reward, a pendulum with two kinds of sensor, and a "
-        "thermostat. A score is how well the greedy policy does on a copy of the robot, as the "
-        "share of its best speed or of the time that it is where it should be, over all six."
-        "<h3>The learners</h3>"
-        f"<p>Each has one set of settings for all tasks, and is scored {EARLY_CHECKS} times in its "
-        f"first {size.early_steps:,} steps. The baseline is true online SARSA(λ) in floats."
-        + _curves(figures, "online", ["dyna", "q", "tiles", "plain_q"], ["score"])
-        + _comparison(figures, "online", "last_score")
-        + "<h3>Whether tuning the wavelets pays</h3>"
-        f"<p>FuzzyQ is scored {TUNING_CHECKS} times in {size.life_steps:,} steps, with a tuning "
-        f"rate of 0 or {TUNE_RATE}. It has its default terms, or only {FEW_TERMS} for each input, "
-        "or terms that are badly placed because the readings cover a third of their range."
-        + "".join(f"<h4>{JUDGED_BY[name][0]}</h4>{_comparison(figures, name)}" for name in TUNING)
+    return "".join(
+        [
+            heading("Small robots: learning in one life"),
+            paragraph(
+                "Each learner starts from nothing, with one set of settings for all robots. It is",
+                f"checked {EARLY_CHECKS} times in its first {size.early_steps:,} steps.",
+            ),
+            _learners(figures, "online", "Robots on which the settings were chosen", TASKS),
+            _learners(figures, "online_held_out", "Robots that nothing was tuned on", HELD_OUT),
+            heading("Whether tuning the wavelets pays", 3),
+            paragraph(
+                f"FuzzyQ is checked {TUNING_CHECKS} times in {size.life_steps:,} steps on the",
+                f"first robots, with its fuzzy terms fixed, or tuned at a rate of {TUNE_RATE}.",
+                "Terms are badly placed when the readings cover only a third of their range.",
+            ),
+            _results("tuning", figures),
+        ]
     )
 
 
-def _summary(figures: list[Figure]) -> str:
+def _summary(figures: list[Figure]) -> list[str]:
     def final(experiment: str, variant: str, measure: str) -> str:
         return estimate(pick(figures, experiment, measure)[variant])[0]
 
-    def by_floats(experiment: str) -> str:
+    def by_floats(experiment: str, unit: str) -> str:
         figure = pick(figures, experiment, JUDGED_BY[experiment][1])["float"]
         mean, interval = change(figure)
-        return f"{mean} ({interval}), {verdict(figure)}".replace("-", MINUS)
+        return f"{mean} {unit} ({interval}, {verdict(figure)})".replace("-", MINUS)
 
-    return (
-        "<ul class=summary><li><b>Soccer.</b> A team that learns by the paper's method wins "
-        f"{final('soccer', 'learned', 'won')} of its matches against fixed roles, with the ball in "
-        f"their half for {final('soccer', 'learned', 'opponent_half')} of the time. "
-        f"The shipped team wins {final('soccer', 'shipped', 'won')}."
-        f"<li><b>Navigation.</b> With seeding {final('navigation', 'seeded', 'arrived')} of robots "
-        f"arrive, and without it {final('navigation', 'unseeded', 'arrived')}."
-        "<li><b>Small robots.</b> Early in life FuzzyDyna scores "
-        f"{final('online', 'dyna', 'score')}, FuzzyQ {final('online', 'q', 'score')}, and tile "
-        f"coding {final('online', 'tiles', 'score')}."
-        "<li><b>Float instead of fixed point.</b> In goals a match, "
-        f"{by_floats('soccer_parts')}. In points of arrivals, {by_floats('navigation_credit')}."
-        "</ul>"
-    )
+    untrained = estimate(curve(figures, "soccer", "learned", "won")[0])[0]
+    return [
+        paragraph(
+            f"A soccer team that learns by the first paper's method wins {untrained} of its",
+            "matches against a team with fixed roles before training, and",
+            f"{final('soccer', 'learned', 'won')} afterwards. The team that comes with Fieldmouse",
+            f"wins {final('soccer', 'shipped', 'won')}.",
+        ),
+        paragraph(
+            f"Of robots that learn to cross rooms, {final('navigation', 'seeded', 'arrived')}",
+            "arrive if their first rules are seeded as in the second paper, and",
+            f"{final('navigation', 'unseeded', 'arrived')} if they start from nothing.",
+        ),
+        paragraph(
+            "Early in the lives of small robots that nothing was tuned on, FuzzyDyna scores",
+            f"{final('online_held_out', 'dyna', 'score')} of what is possible, FuzzyQ",
+            f"{final('online_held_out', 'q', 'score')}, and the textbook method, tile coding,",
+            f"{final('online_held_out', 'tiles', 'score')}.",
+        ),
+        paragraph(
+            "Floating point in place of the firmware's fixed point changes soccer by",
+            f"{by_floats('soccer_parts', 'goals a match')}, and the share of robots that arrive by",
+            f"{by_floats('navigation_credit', 'points')}.",
+        ),
+    ]
 
 
 def write_page(
@@ -219,22 +210,27 @@ def write_page(
     command: str,
     versions: dict[str, str],
 ) -> None:
-    first = min(figures[0].seeds)
-    opening = _summary(figures) + (
-        "<p>All in simulation. Under each mean, and around each curve, is its 95% interval over "
-        "seeds, by Student's t. A change is taken seed by seed, and is called better or worse only "
-        "if its interval leaves out zero."
+    caution = paragraph(
+        "This is a quick run, with short training and few seeds. It shows that the experiments",
+        "work, and only the largest effects.",
+        style="caution",
     )
-    if quick:
-        opening += (
-            "<p class=caution>This is a quick run, with short training and few seeds. It shows "
-            "that the experiments work, and only the largest effects."
-        )
+    method = paragraph(
+        "Everything is simulated. Under each mean, and around each curve, is its 95% interval over",
+        "seeds, by Student's t. A change is taken seed by seed, and is called better or worse only",
+        "if its interval leaves out zero.",
+        style="dim",
+    )
     made_with = ", ".join(f"{name} {version}" for name, version in versions.items())
-    closing = (
-        f"<h2>To repeat this</h2><p><code>{command}</code>"
-        f"<p>Seeds count up from {first}. {escape(path.with_suffix('.csv').name)} has every "
-        f"figure, with each seed's value. Made with {escape(made_with)}."
+    write_report(
+        path,
+        "Both papers' experiments",
+        opening(*_summary(figures)) + caution * quick + method,
+        *(section(figures, size) for section in (_soccer, _navigation, _online)),
+        heading("To repeat this"),
+        paragraph(command, style="command"),
+        paragraph(
+            f"Seeds count up from {min(figures[0].seeds)}. {path.with_suffix('.csv').name} has",
+            f"every figure, with each seed's value. Made with {made_with}.",
+        ),
     )
-    sections = (section(figures, size) for section in (_soccer, _navigation, _online))
-    write_report(path, "Both papers' experiments", opening, *sections, closing)

@@ -14,6 +14,7 @@ from ..models import shipped
 from .design import Experiment, Reading, Size, Variant
 from .trainer import Trainer
 
+STATISTICS = ("possession", "opponent_half", "box_entries", "action_errors", "penalties_conceded")
 STAGE_STEPS = 1000
 TESTED_STAGES = (0, 1, 2, 3, 5, 10, 20, 50, 100, 200, 400, 900)
 # At the wavelets' own rates a table is too jumpy, and signed values run to their limit. These did
@@ -26,7 +27,7 @@ def _readings(results: Iterable[Result], stage: int | None = None) -> Iterator[R
     margins = [result.goal_difference for result in results]
     yield Reading("goal_difference", fmean(margins), stage)
     yield Reading("won", fmean(margin > 0 for margin in margins), stage)
-    for name in ("possession", "opponent_half", "box_entries", "action_errors"):
+    for name in STATISTICS:
         yield Reading(name, fmean(getattr(result, name) for result in results), stage)
 
 
@@ -51,7 +52,12 @@ def _shipped(seed: int, size: Size) -> Iterator[Reading]:
 
 
 def _part(
-    title: str, form: str | None = None, rate_factor: float = 1, seed_factor: int = 1, **plan: Any
+    title: str,
+    about: str,
+    form: str | None = None,
+    rate_factor: float = 1,
+    seed_factor: int = 1,
+    **plan: Any,
 ) -> Variant:
     """How well a greedy team plays changes by luck from match to match of its training. So each
     of the last few is followed by a test, and no version is picked."""
@@ -66,26 +72,67 @@ def _part(
                 results.append(trainer.test(number))
         return _readings(results)
 
-    return Variant(title, run, seed_factor)
+    return Variant(title, run, seed_factor, about)
 
 
 TEAMS = Experiment(
     {
-        "learned": Variant("Learned by the paper's method", _learned),
-        "fixed": Variant("Fixed roles", lambda seed, size: _table_row("fixed", seed, size)),
-        "shipped": Variant("The shipped team", _shipped),
+        "learned": Variant(
+            "Learned by the paper's method",
+            _learned,
+            about="Q(λ) on the paper's inputs and reward, and then the best of several versions.",
+        ),
+        "fixed": Variant(
+            "Fixed roles",
+            lambda seed, size: _table_row("fixed", seed, size),
+            about="The opponents' own strategy, in which each shirt number keeps one role.",
+        ),
+        "shipped": Variant(
+            "The shipped team",
+            _shipped,
+            about="One model that was coached on a computer, so its seeds vary only the matches.",
+        ),
     },
     baseline="fixed",
 )
 PARTS = Experiment(
     {
-        "firmware": _part("The firmware's learner", seed_factor=2),
-        "float": _part("Float instead of fixed point", "lobe", seed_factor=2),
-        "tuning_off": _part("Wavelet tuning off", tune_rate=0),
-        "progress_reward": _part("Progress instead of the paper's reward", reward="progress"),
-        "tabular": _part("Tabular Q-learning", "crisp", TABULAR_FACTOR),
-        "signed": _part("The paper's signed wavelet", "signed", SIGNED_FACTOR),
-        "rule_selection": _part("The paper's selection", selection="rule"),
+        "firmware": _part(
+            "The firmware's learner",
+            "FuzzyQ in fixed point, with the paper's inputs and reward, and its wavelets tuned.",
+            seed_factor=2,
+        ),
+        "float": _part(
+            "Float instead of fixed point",
+            "The same learning rule in floating point.",
+            "lobe",
+            seed_factor=2,
+        ),
+        "tuning_off": _part("Wavelet tuning off", "The fuzzy terms never move.", tune_rate=0),
+        "progress_reward": _part(
+            "Progress instead of the paper's reward",
+            "It is paid for goals, and for moving the ball up the pitch.",
+            reward="progress",
+        ),
+        "tabular": _part(
+            "Tabular Q-learning",
+            "Each input is cut into thirds, and no rules are blended. It is in floats, with its "
+            f"rates multiplied by {TABULAR_FACTOR}.",
+            "crisp",
+            TABULAR_FACTOR,
+        ),
+        "signed": _part(
+            "The paper's signed wavelet",
+            "Memberships can be negative. It is in floats, with its rates multiplied by "
+            f"{SIGNED_FACTOR}.",
+            "signed",
+            SIGNED_FACTOR,
+        ),
+        "rule_selection": _part(
+            "The paper's selection",
+            "Each rule picks an action, and their numbers are averaged.",
+            selection="rule",
+        ),
     },
     baseline="firmware",
 )

@@ -2,23 +2,31 @@
 
 from collections.abc import Iterator
 
+from ..report import soccer
+from ..report.soccer import Measure
 from .figures import SHARES, Figure
 from .jobs import EXPERIMENTS
 
-TITLES = {
-    "goal_difference": "Goal difference",
-    "won": "Won",
-    "possession": "Possession",
-    "opponent_half": "Ball in their half",
-    "box_entries": "Penalty-area entries",
-    "action_errors": "Action errors",
-    "arrived": "Arrived",
-    "collided": "Collided",
-    "swing": "Swing",
-    "reward": "Reward for a step",
-    "fitness": "Fitness",
-    "score": "Mean score",
-    "last_score": "Last score",
+MEASURES = soccer.MEASURES | {
+    "goal_difference": Measure("Goal difference", "Our goals less theirs, in a match."),
+    "won": Measure("Won", "The share of matches that were won."),
+    "arrived": Measure("Arrived", "The share of robots that reached their goals in time."),
+    "collided": Measure("Collided", "The share that touched an obstacle, a wall or another robot."),
+    "swing": Measure(
+        "Swing",
+        "How unsteady learning is: the standard deviation of the share that arrive in trials, over "
+        "the second half of training.",
+    ),
+    "reward": Measure("Reward for a step", "The mean while learning, with exploring."),
+    "fitness": Measure(
+        "Fitness", "The paper's: the discounted return times the rules' mean worth."
+    ),
+    "score": Measure(
+        "Score",
+        "How well the greedy policy does on a copy of the robot, as the share of its best speed or "
+        "of the time that it is where it should be. It is the mean over the robots and the checks.",
+    ),
+    "last_score": Measure("Last score", "The same, at the last check."),
 }
 # Each experiment's heading, and the measure that its variants are judged by. More is better.
 JUDGED_BY = {
@@ -27,6 +35,7 @@ JUDGED_BY = {
     "navigation": ("Navigation", "arrived"),
     "navigation_credit": ("The classifiers' arithmetic", "arrived"),
     "online": ("Learning in one life", "score"),
+    "online_held_out": ("Learning in one life, on robots that nothing was tuned on", "score"),
     "tuning_usual": ("Tuning the default terms", "score"),
     "tuning_few": ("Tuning three terms", "score"),
     "tuning_misplaced": ("Tuning badly placed terms", "score"),
@@ -68,9 +77,16 @@ def pick(figures: list[Figure], experiment: str, measure: str) -> dict[str, Figu
     return {f.variant: f for f in figures if (f.experiment, f.measure, f.stage) == wanted}
 
 
+def curve(figures: list[Figure], experiment: str, variant: str, measure: str) -> dict[int, Figure]:
+    """By stage."""
+    wanted = experiment, variant, measure
+    own = (f for f in figures if (f.experiment, f.variant, f.measure) == wanted)
+    return {figure.stage: figure for figure in own if figure.stage is not None}
+
+
 def findings(figures: list[Figure]) -> Iterator[str]:
     for experiment, (heading, measure) in JUDGED_BY.items():
-        yield f"{heading}: {TITLES[measure].lower()}, with 95% intervals"
+        yield f"{heading}: {MEASURES[measure].title.lower()}, with 95% intervals"
         for figure in pick(figures, experiment, measure).values():
             mean, interval = estimate(figure)
             judged = verdict(figure) if figure.change else "the baseline"

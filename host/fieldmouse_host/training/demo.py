@@ -5,29 +5,26 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from fieldmouse.fwnn import FuzzyQ
-from fieldmouse_sim.numerics.rng import MONITORING
-from fieldmouse_sim.soccer.evaluation import Side, make_team, play_matches, summarise
-from fieldmouse_sim.soccer.match import Match, Result
-from fieldmouse_sim.soccer.training.q_learning import Plan, played, resumed
-from fieldmouse_sim.soccer.world.leagues import LEAGUES
+from fieldmouse_sim.soccer.evaluation import summarise
+from fieldmouse_sim.soccer.training.q_learning import (
+    MATCHES_APART,
+    TRIAL_MATCHES,
+    Plan,
+    played,
+    resumed,
+    untrained,
+)
 
 from ..common.outputs import resumable
-from ..common.terminal import progress, tracked
-from ..logs.snapshot import SNAPSHOT_EVERY_FRAMES
 from ..models import shipped
-from ..models.loading import read_side
-from ..models.rules import read_rules
-from ..report import crawling, replay, sections, write_report
+from ..report import crawling, write_report
+from ..report.markup import opening
+from ..report.words import counted
 from .crawling import crawl
+from .monitoring import Monitor
 from .soccer import chosen, learning, make_plan
 
-OPPONENT = "fixed"
-UNTRAINED = "always:shoot"  # how a model with equal values plays
-BEST_SKILL = "always:clear"
-JUDGED_MATCHES = 100
-STAGES = 10
-STAGE_MATCHES = 10
+ONE_SKILL = "always:clear"
 
 
 def _free_names(folder: Path) -> tuple[Path, Path]:
@@ -37,62 +34,47 @@ def _free_names(folder: Path) -> tuple[Path, Path]:
     return next(pair for pair in pairs if not any(path.exists() for path in pair))
 
 
-def _train_in_stages(net: FuzzyQ, plan: Plan, partial: Path) -> dict[int, list[Result]]:
-    """Train, with a few test matches after each stage."""
-
-    def check() -> list[Result]:
-        league = LEAGUES[plan.league]
-        return list(play_matches(net, OPPONENT, league, STAGE_MATCHES, plan.seed, MONITORING))
-
-    with progress() as bar:
-        bar.add_task("Starting (the first run compiles)", total=None)
-        stages = {played(net): check()}
-    ends = {-(-plan.matches * stage // STAGES) for stage in range(1, STAGES + 1)}
-    for _ in learning(net, plan, partial):
-        if played(net) in ends:
-            stages[played(net)] = check()
-    return stages
+def _how_saved(plan: Plan) -> str:
+    if plan.candidates == 1:
+        return "The saved team is the one at the end of the curve."
+    return (
+        "They are not the same team: how well a team plays changes by luck as it trains, so "
+        f"training went on, and the best of {plan.candidates} versions, {MATCHES_APART} matches "
+        f"apart, was saved. Each had a trial of {TRIAL_MATCHES} matches."
+    )
 
 
 def run_demo(folder: Path, **options: Any) -> dict[str, Any]:
     started = time.monotonic()
     plan = make_plan(Plan, **options)
-    league = LEAGUES[plan.league]
     model, report = _free_names(folder)
     with resumable(model, force=False) as partial:
         crawls = crawl(plan.seed)
         net = resumed(plan, partial)
-        stages = _train_in_stages(net, plan, partial)
-        net = chosen(net, plan)
-        net.save(model)
+        monitor = Monitor(plan, untrained(plan), plan.matches, partial.exists())
+        for _ in learning(net, plan, partial):
+            monitor.after(played(net), lambda: net)
+        saved = chosen(net, plan)
+        saved.save(model)
 
-    def judge(side: Side, title: str) -> dict[str, Any]:
-        results = play_matches(side, OPPONENT, league, JUDGED_MATCHES, plan.seed)
-        return summarise(tracked(results, title, JUDGED_MATCHES))
-
-    score = judge(net, "Judging")
-    coached = shipped.PREFIX + plan.league
-    baselines = {name: judge(read_side(name), name) for name in (UNTRAINED, BEST_SKILL, coached)}
-    # The replay is the first of the judged matches, however it went.
-    match = Match(league, (make_team(net, league), OPPONENT), plan.seed << 32)
-    snapshots = []
-    while match.run(SNAPSHOT_EVERY_FRAMES):
-        snapshots.append(match.snapshot())
-    snapshots.append(match.snapshot())
+    course = f"learned from nothing by Q-learning, in {counted(plan.matches, 'match')}"
+    others = ONE_SKILL, shipped.PREFIX + plan.league
+    training = monitor.finish("learned", saved, course, _how_saved(plan), others)
+    score = summarise(training.after.results)
     write_report(
         report,
         f"{crawls.headline()}, and a team won {score['wins']} of {score['matches']} matches",
+        opening(crawling.summary(crawls), *training.summary(), beside=training.replay()),
         crawling.section(crawls),
-        f"<h2>The learned team against {OPPONENT}</h2>",
-        replay.of_match(league, ("learned", OPPONENT), snapshots),
-        sections.scores(OPPONENT, {"learned": score, **baselines}),
-        sections.learning_curves(stages),
-        sections.rules(read_rules(net, 10)),
+        *training.details(),
     )
     facts = {"model": str(model), "report": str(report), "seconds": time.monotonic() - started}
+    facts["against"] = training.series.opponent_name
     crawler = {"walking_s": crawls.walking_s, "last_minute_cm_s": crawls.last_minute_cm_s}
     crawler |= {
         "best_cm_s": crawls.best_cm_s,
         "summary": f"{crawls.headline()}. {crawls.outcome()}",
     }
+    records = training.before, *training.others
+    baselines = {record.team.name: summarise(record.results) for record in records}
     return facts | score | {"baselines": baselines, "crawler": crawler}

@@ -22,7 +22,7 @@ need("gym", "gymnasium")
 from fieldmouse.fwnn import FuzzyQ
 from fieldmouse.scaling import PARTS, VERSIONS, read_label
 from fieldmouse_sim.gym.attempt import STAGES
-from fieldmouse_sim.gym.evaluation import Net, returns, summarise
+from fieldmouse_sim.gym.evaluation import Net, Outcome, at_random, greedy, outcomes, summarise
 from fieldmouse_sim.gym.spaces import UnfitError
 from fieldmouse_sim.gym.task import Task
 from fieldmouse_sim.gym.training import LEARNERS, Training, plan_for
@@ -31,6 +31,9 @@ from fieldmouse_sim.storage.checkpoints import load_model
 from ..common.names import one_of
 from ..common.outputs import resumable
 from ..common.terminal import tracked
+from ..report.gym import Test, write_evaluation, write_training
+
+TEST_EPISODES = 100
 
 
 def _value(text: str) -> Any:
@@ -69,6 +72,16 @@ def _opened(name: str, env_args: dict[str, Any], levels: int | None) -> Iterator
         raise UserError(str(fault)) from None
 
 
+def _played(net: Net, task: Task, episodes: int, seed: int) -> list[Outcome]:
+    return list(tracked(outcomes(greedy(net), task, episodes, seed), "Playing", episodes))
+
+
+def _beside_random(name: str, net: Net, task: Task, played: list[Outcome], seed: int) -> Test:
+    chance = outcomes(at_random(task, seed), task, len(played), seed)
+    chance = list(tracked(chance, "Acting at random", len(played)))
+    return Test(name, net, task.name, task.env_args, task.threshold, played, chance)
+
+
 def train_gym(
     output: Path,
     force: bool,
@@ -76,6 +89,7 @@ def train_gym(
     env_arg: list[str] | None = None,
     levels: int | None = None,
     learner: str | None = None,
+    report: Path | None = None,
     **options: Any,
 ) -> tuple[dict[str, Any], Net, float | None]:
     """The options are the plan's fields. Returns the facts, the model and the task's threshold."""
@@ -93,6 +107,10 @@ def train_gym(
         net = training.kept
         assert net
         net.save(output)
+        if report:
+            played = _played(net, task, TEST_EPISODES, plan.seed)
+            test = _beside_random(output.name, net, task, played, plan.seed)
+            write_training(report, test, training)
     label: Any = read_label(net.label)
     facts = {"model": str(output), **asdict(plan), "hold": label["hold"]}
     facts |= {"terms": net.terms} if isinstance(net, FuzzyQ) else {}
@@ -125,9 +143,10 @@ def evaluate_gym(
     model: str,
     net: Net,
     seed: int = 0,
-    episodes: int = 100,
+    episodes: int = TEST_EPISODES,
     env: str | None = None,
     env_arg: list[str] | None = None,
+    report: Path | None = None,
 ) -> dict[str, Any]:
     """`model` is what messages call the network. Its own environment gets its own arguments."""
     label: Any = read_label(net.label)
@@ -145,5 +164,7 @@ def evaluate_gym(
     env_args = (plan.get("env_args", {}) if name == plan.get("env") else {}) | _keywords(env_arg)
     with _opened(name, env_args, plan.get("levels")) as task:
         _check_fit(model, net, task)
-        totals = tracked(returns(net, task, episodes, seed), "Playing", episodes)
-        return summarise(totals, task) | {"env_args": env_args}
+        played = _played(net, task, episodes, seed)
+        if report:
+            write_evaluation(report, _beside_random(model, net, task, played, seed))
+        return summarise((one.total for one in played), task) | {"env_args": env_args}

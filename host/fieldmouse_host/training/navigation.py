@@ -1,41 +1,23 @@
 """Training robots to reach their goals, and scoring them."""
 
-from collections.abc import Callable
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from fieldmouse.lcs import CREDITS, CROSSOVERS
 from fieldmouse.navigation import FRAMES
 from fieldmouse_sim.navigation import checkpoint
-from fieldmouse_sim.navigation.buildings import room_for
-from fieldmouse_sim.navigation.episode import Episode
-from fieldmouse_sim.navigation.evaluation import Policy, run_episodes, start_episode, summarise
+from fieldmouse_sim.navigation.evaluation import Policy, run_episodes, summarise
 from fieldmouse_sim.navigation.training import COURSE, SEEDING_EPISODES, Plan, Training
-from fieldmouse_sim.numerics.rng import EVALUATION
 
 from ..boards.bodies import read_navigator_body
 from ..common.errors import UserError
 from ..common.names import one_of
 from ..common.outputs import resumable
-from ..common.terminal import describe_crossings, progress, tracked
-from ..report import navigation, write_report
+from ..common.terminal import progress, tracked
+from ..report.navigation_reports import write_crossings
+from .crossings import TEST_EPISODES, as_crossings, report_training
 from .mapfile import read_room
-
-DRAWN = 6
-
-
-def follow(episode: Episode, each_step: Callable[[], None] = lambda: None) -> np.ndarray:
-    """Run it to the end, calling back once the robots have sensed. Returns their track."""
-    track, going = [], True
-    while going:
-        track.append(np.column_stack([episode.robots["x"], episode.robots["y"]]))
-        episode.sense()
-        each_step()
-        going = episode.finish_step()
-    return np.array(track)
 
 
 def train_navigation(
@@ -76,14 +58,11 @@ def train_navigation(
         lcs = training.model()
         lcs.save(output)
 
-    score = summarise(run_episodes(lcs, 100, robots, plan.seed, room_map=layout, body=body))
+    score = summarise(
+        run_episodes(lcs, TEST_EPISODES, robots, plan.seed, room_map=layout, body=body)
+    )
     if report:
-        keys = [(EVALUATION, plan.seed, number) for number in range(DRAWN)]
-        rooms = {key: room_for(layout, robots, *key, radius_m=body.radius_m) for key in keys}
-        shown = [start_episode(lcs, room, *key, body=body) for key, room in rooms.items()]
-        paths = navigation.paths([(episode, follow(episode)) for episode in shown])
-        headline = describe_crossings(output.name, score)
-        write_report(report, headline, paths, navigation.convergence(training.stages))
+        report_training(report, output.name, training)
     stages = list(map(asdict, training.stages))
     return {"model": str(output), **score, "seeding": training.seeding, "stages": stages}
 
@@ -95,8 +74,14 @@ def evaluate_navigation(
     map_file: Path | None = None,
     count: int | None = None,
     robot: Path | None = None,
+    report: Path | None = None,
+    name: str = "the navigator",
 ) -> dict[str, Any]:
     body = read_navigator_body(robot)
     layout, robots = read_room(map_file, count, body.radius_m)
     crossed = run_episodes(pilot, episodes, robots, seed, room_map=layout, body=body)
-    return summarise(tracked(crossed, "Crossing", episodes))
+    crossed = tracked(crossed, "Crossing", episodes)
+    if not report:
+        return summarise(crossed)
+    write_crossings(report, crossings := as_crossings(name, pilot, seed, crossed))
+    return crossings.score

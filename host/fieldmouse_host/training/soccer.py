@@ -1,6 +1,6 @@
 """Training a soccer team by either method, and scoring one."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any, TypeVar
@@ -11,7 +11,7 @@ from fieldmouse_sim.soccer.evaluation import intervals, play_matches, summarise
 from fieldmouse_sim.soccer.opponents.strategies import STRATEGIES
 from fieldmouse_sim.soccer.programs.names import PROGRAMS, program_of
 from fieldmouse_sim.soccer.programs.python import PythonReward
-from fieldmouse_sim.soccer.training.coach import SELF, Coach, CoachPlan
+from fieldmouse_sim.soccer.training.coach import ROUND_MATCHES, SELF, Coach, CoachPlan
 from fieldmouse_sim.soccer.training.q_learning import (
     AveragedPlan,
     Plan,
@@ -21,6 +21,7 @@ from fieldmouse_sim.soccer.training.q_learning import (
     played,
     resumed,
     train,
+    untrained,
 )
 from fieldmouse_sim.soccer.world.leagues import LEAGUES
 from fieldmouse_sim.storage.user_code import is_user_code
@@ -31,8 +32,12 @@ from ..common.names import one_of
 from ..common.outputs import resumable
 from ..common.terminal import tracked
 from ..models.loading import league_name, read_side
+from ..report.soccer_reports import Series, write_evaluation, write_training
+from ..report.words import counted
+from .monitoring import Monitor
 
 Method = TypeVar("Method", Plan, CoachPlan)
+AfterMatches = Callable[[int, Callable[[], FuzzyQ]], None]  # as `Monitor.after`
 METHODS = {"coach": CoachPlan, "q": AveragedPlan}
 CHOICES = {"league": LEAGUES, "reward": REWARDS, "inputs": INPUT_SETS, "selection": SELECTIONS}
 
@@ -73,35 +78,65 @@ def chosen(net: FuzzyQ, plan: Plan) -> FuzzyQ:
     return best_of(tracked(candidates(net, plan), "Choosing", plan.candidates))
 
 
-def _q_learned(plan: Plan, partial: Path) -> FuzzyQ:
+def _q_learned(plan: Plan, partial: Path, after: AfterMatches) -> FuzzyQ:
     net = resumed(plan, partial)
     for _ in learning(net, plan, partial):
-        pass
-    for _ in tracked(averaged(net, plan), "Averaging", plan.matches):
-        pass
+        after(played(net), lambda: net)
+    for more, _ in enumerate(tracked(averaged(net, plan), "Averaging", plan.matches), 1):
+        after(plan.matches + more, lambda: net)
     return net
 
 
-def _coached(plan: CoachPlan, partial: Path) -> FuzzyQ:
+def _coached(plan: CoachPlan, partial: Path, after: AfterMatches) -> FuzzyQ:
     coach = Coach(plan)
     coach.resume(partial)
     for _ in tracked(coach.rounds(), "Coaching", plan.rounds, coach.done):
         coach.save(partial)
+        after(min(coach.done * ROUND_MATCHES, plan.matches), coach.model)
     return coach.model()
 
 
+def _monitor(plan: Plan | CoachPlan, is_resumed: bool) -> Monitor:
+    if isinstance(plan, CoachPlan):
+        return Monitor(plan, Coach(plan).model(), plan.matches, is_resumed)
+    return Monitor(plan, untrained(plan), 2 * plan.matches, is_resumed)
+
+
+def _account(plan: Plan | CoachPlan, frozen: bool) -> tuple[str, str]:
+    """How the team was trained, and how the saved one comes from the last that was tested."""
+    if isinstance(plan, CoachPlan):
+        course = f"was coached on a computer for {counted(plan.matches, 'match')}"
+        saved = "The saved team is the one at the end of the curve"
+    else:
+        course = f"learned from nothing by Q-learning, in {counted(2 * plan.matches, 'match')}"
+        saved = "The saved team has the mean of the values over the curve's second half"
+    return course, saved + ", with only each rule's best action kept" * frozen + "."
+
+
 def train_soccer(
-    output: Path, method: str = "coach", freeze: bool = False, force: bool = False, **options: Any
+    output: Path,
+    method: str = "coach",
+    freeze: bool = False,
+    force: bool = False,
+    report: Path | None = None,
+    **options: Any,
 ) -> dict[str, Any]:
     """The options are the fields of the method's plan."""
     method = one_of("method", method, METHODS)
     plan = make_plan(METHODS[method], **options)
     with resumable(output, force) as partial:
-        net = _coached(plan, partial) if isinstance(plan, CoachPlan) else _q_learned(plan, partial)
+        monitor = report and _monitor(plan, partial.exists())
+        after = monitor.after if monitor else lambda *_: None
+        if isinstance(plan, CoachPlan):
+            net = _coached(plan, partial, after)
+        else:
+            net = _q_learned(plan, partial, after)
         steps = net.steps
         if freeze:
             net.freeze()
         net.save(output)
+    if report and monitor:
+        write_training(report, monitor.finish(output.name, net, *_account(plan, freeze)))
     return {"model": str(output), "method": method, "steps": steps, **asdict(plan)}
 
 
@@ -113,11 +148,15 @@ def evaluate_soccer(
     seed: int = 0,
     robot: Path | None = None,
     their_robot: Path | None = None,
+    report: Path | None = None,
 ) -> dict[str, Any]:
     ours, theirs = read_side(team), read_side(against)
     league = league_name(ours, theirs, named=league)
     bodies = read_bodies(robot, their_robot)
     results = play_matches(ours, theirs, LEAGUES[league], matches, seed, bodies=bodies)
     results = list(tracked(results, "Playing", matches))
+    if report:
+        series = Series(against, theirs, LEAGUES[league], seed, bodies)
+        write_evaluation(report, team, ours, results, series)
     facts = {"league": league, **summarise(results)}
     return facts | {"intervals": intervals(results)} if matches > 1 else facts

@@ -61,7 +61,8 @@ class Task:
     def __init__(
         self, name: str, env_args: dict[str, Any] | None = None, levels: int | None = None
     ) -> None:
-        self.name, arguments = name, dict(env_args or {})
+        self.name, self.env_args = name, env_args or {}
+        arguments = dict(self.env_args)
         limit = arguments.pop("max_episode_steps", None)
         if limit is not None and (type(limit) is not int or limit < 1):
             raise UnfitError(f"max_episode_steps must be a whole number from 1, not {limit!r}.")

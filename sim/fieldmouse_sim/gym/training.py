@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Iterator
 from dataclasses import asdict
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -22,6 +22,12 @@ from .task import Task
 
 LEARNERS = ("dyna", "q")
 EARLY_STOPS = (5, 15, 40)  # after so many episodes of a trial, a model that is behind is dropped
+
+
+class Trial(NamedTuple):
+    attempt: int
+    steps: int  # that the attempt had learned from
+    scores: list[float]
 
 
 def _method(task: Task, learner: str | None) -> type[Attempt]:
@@ -50,6 +56,8 @@ class Training:
         self._method, self._best = _method(task, plan.learner), kept
         self.scores: list[float] = []  # of the best model, in its trial
         self.trial_steps = 0
+        self.trials: list[Trial] = []  # since it was last resumed
+        self.best_trial: Trial | None = None  # if the best model is from one of those
         if kept:
             label: Any = read_label(kept.label)
             self.attempted: int = label["attempted"]
@@ -60,13 +68,20 @@ class Training:
             steps, outliers = self._method.survey_steps(plan), self._method.OUTLIERS
             self._normalisation = estimate_normalisation(task, steps, plan.seed, outliers)
 
-    def _challenge(self, net: Net) -> None:
-        """Race a model against the best so far, on the same episodes, and keep the winner."""
+    def _challenge(self, net: Net) -> list[float]:
+        """Race a model against the best so far, on the same episodes, and keep the winner.
+        Returns the model's scores."""
         first_step = self.task.steps
         scores = list(self._race(net))
         self.trial_steps += self.task.steps - first_step
         if len(scores) == self.plan.trials and (not self.scores or sum(scores) > sum(self.scores)):
             self._best, self.scores = copy.deepcopy(net), scores
+        return scores
+
+    def _try(self, attempt: Attempt, steps: int) -> None:
+        self.trials.append(trial := Trial(self.attempted, steps, self._challenge(attempt.net)))
+        if trial.scores is self.scores:
+            self.best_trial = trial
 
     def _race(self, net: Net) -> Iterator[float]:
         """A trial's scores, which stop short if the model is to be dropped."""
@@ -84,13 +99,14 @@ class Training:
     def run(self) -> Iterator[None]:
         """Make the remaining attempts, yielding after each stage."""
         while self.attempted < self.plan.attempts:
+            steps_before = self.task.steps - self.trial_steps
             attempt = self._method(
                 self.task, self.plan, self.attempted, self._normalisation, self._best
             )
             for stage in range(STAGES):
                 attempt.train_stage(stage)
                 if stage in attempt.TRIED_STAGES:
-                    self._challenge(attempt.net)
+                    self._try(attempt, self.task.steps - self.trial_steps - steps_before)
                 if stage == STAGES - 1:
                     self._finish(attempt)
                 yield

@@ -12,8 +12,9 @@ from .tiles import TileCoding
 Maker = Callable[[Task, int], Agent]  # given the seed
 
 
-def fuzzy_dyna(task: Task, seed: int) -> Agent:
-    return FuzzyDyna(task.inputs, task.actions, seed, angles=task.angles, switches=task.switches)
+def fuzzy_dyna(task: Task, seed: int, **settings: Any) -> Agent:
+    kinds = {"angles": task.angles, "switches": task.switches}
+    return FuzzyDyna(task.inputs, task.actions, seed, **kinds, **settings)
 
 
 def fuzzy_q(task: Task, seed: int, **settings: Any) -> Agent:

@@ -37,14 +37,17 @@ class Rule:
 
 
 def target(reward: float, gamma: float, future: float) -> float:
-    return float(np.clip(np.clip(reward, -4, 4) + gamma * future, -MAX_WORTH, MAX_WORTH))
+    return min(max(min(max(reward, -4), 4) + gamma * future, -MAX_WORTH), MAX_WORTH)
 
 
 def prediction(rules: list[Rule], tolerance: float) -> float:
     """What the matching rules of one action expect. Those not yet proven count for a sixteenth."""
-    proven = np.array([rule.error <= tolerance and rule.experience > SETTLED for rule in rules])
-    weights = np.array([rule.fitness for rule in rules]) * np.where(proven, 1, 1 / 16)
-    return float(np.average([rule.worth for rule in rules], weights=weights + 1 / 1024))
+    total = weights = 0.0
+    for rule in rules:
+        proven = rule.error <= tolerance and rule.experience > SETTLED
+        weight = rule.fitness * (1 if proven else 1 / 16) + 1 / 1024
+        total, weights = total + weight * rule.worth, weights + weight
+    return total / weights
 
 
 def reward_accuracy(acting: list[Rule], payoff: float, rate: float) -> None:

@@ -1,12 +1,15 @@
 """The whole demo, and its report in a real browser."""
 
 import shutil
+from collections import Counter
 
 import pytest
 from playwright.sync_api import expect
 
-from support.browser import chromium, visiting
+from fieldmouse_sim.soccer.opponents import descriptions
+from support.browser import check_layout, chromium, visiting
 from support.command import facts
+from support.reports import defined, rows, summary
 
 
 @pytest.fixture
@@ -21,7 +24,7 @@ def test_the_demo_learns_to_crawl_and_to_beat_fixed_and_its_replay_plays(tmp_pat
     assert (tmp_path / "demo.fm").read_text() == "an earlier model"
     assert result["matches"] == 100
     assert result["wins"] >= 90
-    assert result["wins"] > result["baselines"]["always:shoot"]["wins"]
+    assert result["wins"] > result["baselines"]["untrained"]["wins"]
     first = facts("evaluate", tmp_path / result["model"], "--matches", 1)
 
     page = visit(tmp_path / result["report"])
@@ -30,10 +33,26 @@ def test_the_demo_learns_to_crawl_and_to_beat_fixed_and_its_replay_plays(tmp_pat
     assert 20 < crawler["walking_s"] < 200
     assert 0.7 < crawler["last_minute_cm_s"] / crawler["best_cm_s"] < 1.02
     expect(page.locator("h1")).to_contain_text(f"walk in {crawler['walking_s'] / 60:.1f} minutes")
-    assert (
-        page.locator("img").evaluate_all("all => all.map(one => one.naturalWidth > 500)")
-        == [True] * 2
+    untrained, (habit, _) = (
+        result["baselines"]["untrained"],
+        Counter(result["actions"]).most_common()[0],
     )
+    for words in (
+        f"took {crawler['walking_s']} s",
+        descriptions.TEAMS["fixed"],
+        f"Before training it won {untrained['wins']},",
+        f"Afterwards it won {result['wins']},",
+        "Training made it better",
+        f"{result['actions'][habit]:.0%}",
+    ):
+        assert words in summary(page)
+    assert {"learned", "fixed", *result["baselines"]} <= set(defined(page))
+    totals = "{wins}, {draws}, {losses}".format(**untrained)
+    assert rows(page, "statistics")["Won, drawn, lost"]["untrained"] == totals
+    margin = result["goals_for"] - result["goals_against"]
+    expect(page.locator("main")).to_contain_text(f"the table has {margin:+.1f} for the saved team")
+    expect(page.locator("figure.plot > svg")).to_have_count(3)
+    check_layout(page)
     picture = page.locator("#pitch").screenshot()
     expect(page.locator("#clock")).to_contain_text("0:01.", timeout=20_000)
     assert page.locator("#pitch").screenshot() != picture
@@ -53,5 +72,5 @@ def test_a_models_name_stays_text(tmp_path, model, visit):
     page = visit(tmp_path / "match.html")
     expect(page.locator("#blue")).to_have_text(name)
     expect(page.locator("h1")).to_contain_text(name)
-    expect(page.locator("table")).to_contain_text(name)
+    expect(page.locator("#statistics")).to_contain_text(name)
     expect(page.locator("img")).to_have_count(0)

@@ -102,7 +102,7 @@ def test_a_recording_is_refereed(tmp_path):
     assert result["frames"] == pytest.approx(300, abs=2)
     report = (tmp_path / "match.html").read_text()
     assert "<h1>fixed 0, the opponents 1 (not played to full time)</h1>" in report
-    assert "One match, from a recording. The match is unfinished" in report
+    assert "one match, three a side, from a recording. The match is unfinished" in report
     assert not [word for word in ("Simulated", "Won", "Drawn", "Lost") if word in report]
 
 

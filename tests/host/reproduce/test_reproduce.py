@@ -8,9 +8,10 @@ from pathlib import Path
 import pytest
 from distributed import LocalCluster
 
+import reproduce_tables
 from fieldmouse.navigation import Navigator
 from fieldmouse_host.common.errors import UserError
-from fieldmouse_host.reproduce import credit, design, experiments, jobs, wording, workers
+from fieldmouse_host.reproduce import credit, design, experiments, jobs, tables, wording, workers
 from fieldmouse_host.reproduce.design import Reading, Size
 from fieldmouse_host.reproduce.figures import gather
 from fieldmouse_host.reproduce.jobs import Job
@@ -20,10 +21,12 @@ from fieldmouse_sim.learners.arrays import as_rules, knots_of, table_of
 from fieldmouse_sim.navigation import training as navigation
 from fieldmouse_sim.navigation.episode import Episode
 from fieldmouse_sim.navigation.maps import generate
+from fieldmouse_sim.online.held_out import HELD_OUT
 from fieldmouse_sim.online.tasks import TASKS
 from fieldmouse_sim.soccer.training import q_learning as soccer
-from support.browser import chromium, visiting
+from support.browser import check_layout, chromium, visiting
 from support.command import run
+from support.reports import rows as table_rows
 
 TINY = Size(2, 1, 1, 1, 1, 1, episodes=4, rooms=2, early_steps=20, life_steps=100)
 # Other processes do not see this one's shortened trials, so they get jobs that have none.
@@ -47,7 +50,7 @@ def tiny():
         for name in ("TRIAL_MAPS", "SEEDING_EPISODES"):
             patch.setattr(navigation, name, 2)
         patch.setattr(navigation, "SEEDINGS_TRIED", [1])
-        for kind in TASKS:
+        for kind in (*TASKS, *HELD_OUT):
             patch.setattr(kind, "trial_steps", 20)
         yield
 
@@ -100,15 +103,29 @@ def check_the_page(report, facts):
     [entries] = (f["mean"] for f in facts["figures"] if f["paper"] == 11)
     with chromium() as browser, visiting(browser) as visit:
         page = visit(report.as_uri())
-        assert (
-            page.locator("img").evaluate_all("all => all.map(i => i.naturalWidth > 0)") == [1] * 3
-        )
-        assert f"{entries:.1f}" in page.locator("tr").nth(1).inner_text()
-        assert "67.5%" in page.locator("tr").nth(2).inner_text()
+        assert page.locator("figure.plot:has(path.line)").count() == 7
+        table_1 = table_rows(page, "table_1")
+        assert table_1["Learned by the paper's method"]["Penalty-area entries"] == f"{entries:.1f}"
+        assert table_1["Learned, in the paper"]["Ball in their half"] == "67.5%"
+        check_layout(page)
         text = page.locator("body").inner_text()
         assert "fieldmouse reproduce --quick --seeds 2 --seed 7" in text
         for experiment in jobs.EXPERIMENTS.values():
             assert all(variant.title in text for variant in experiment.variants.values())
+
+
+def check_the_manual(table, facts):
+    """Every table of the manual is replaced, and none of its other words."""
+    page = reproduce_tables.PAGE.read_text("utf-8")
+    new = reproduce_tables.rewritten(page, table, TINY)
+    blocks = {found[2]: found[0] for found in reproduce_tables.BLOCK.finditer(new)}
+    assert blocks.keys() == {"versions", *tables.TABLES}
+    assert reproduce_tables.BLOCK.sub("", new) == reproduce_tables.BLOCK.sub("", page)
+    [entries] = (f for f in facts["figures"] if f["paper"] == 11)
+    assert f"| {entries['mean']:.1f} (" in blocks["table_1"]
+    assert facts["versions"]["source"] in blocks["versions"]
+    with pytest.raises(SystemExit, match="quick run"):
+        reproduce_tables.rewritten(page, table)
 
 
 def test_a_stopped_run_ends_in_the_same_report_on_any_workers(interrupted, tmp_path, monkeypatch):
@@ -123,6 +140,7 @@ def test_a_stopped_run_ends_in_the_same_report_on_any_workers(interrupted, tmp_p
     table = (tmp_path / "one/r.csv").read_text()
     check_the_figures(facts, list(csv.DictReader(table.splitlines())))
     check_the_page(tmp_path / "one/r.html", facts)
+    check_the_manual(tmp_path / "one/r.csv", facts)
 
     assert "Tabular Q-learning" in finish(interrupted, tmp_path / "two", "--workers", 2)
     assert (tmp_path / "two/r.csv").read_text() == table
@@ -196,6 +214,20 @@ def test_variants_are_compared_seed_by_seed(values, verdict):
     assert baseline.change is None
     assert tabular.difference == pytest.approx(sum(values) / 3 - 11)
     assert wording.verdict(tabular) == verdict
+
+
+@pytest.mark.parametrize(
+    ("errors", "claim"),
+    [([1, 2, 3], "is reproduced"), ([3, 4, 5], "is not reproduced"), ([1, 3, 5], "is not shown")],
+)
+def test_a_claim_of_the_paper_is_judged_by_the_figures(errors, claim):
+    results = {
+        Job("soccer", variant, seed): [Reading(measure, value / 10) for measure in wording.MEASURES]
+        for variant, each in (("learned", errors), ("fixed", [2, 3, 4]))
+        for seed, value in enumerate(each)
+    }
+    findings = tables.table_1(gather(results, results)).findings
+    assert f"fall in “Action errors” {claim}" in findings[-1]
 
 
 def test_a_pupil_that_is_tested_all_along_learns_what_training_does():

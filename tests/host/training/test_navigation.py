@@ -26,7 +26,7 @@ def test_a_trained_navigator_does_its_job_everywhere(tmp_path):
     model, report = tmp_path / "rover.fm", tmp_path / "rover.html"
     trained = facts("train", "navigation", "-o", model, "--report", report)
     assert trained["seeding"]["as_good"] > 0.7
-    assert report.read_text().count("<img") == 2
+    assert report.read_text().count(" data-plot=") == 3
 
     # Seeding is in floats, so another machine may train what another seed would here.
     score = facts("evaluate", model, "--episodes", 200)
