@@ -25,10 +25,11 @@ _FOR_ASSEMBLING = {
     "motors.supervisor": "Supervisor.__init__",
     "motors.wheels": "Wheels.__init__",
     "board": "_settings _assemble",
-    "board.chips.rp2": "pwm counter voltmeter _quadrature",
+    "board.chips.rp2": "pwm counter voltmeter _quadrature rp2 HARD_IRQ",
     "board.radios.uart": "poller_for Port.__init__",
     "board.radios.console": "poller_for Port.__init__",
     "board.parameters": "Parameters.__init__",
+    "slots": "Slots.__init__",
     "board.rpc": "RpcServer.__init__",
     "board.loop": "Loop.__init__",
 }
@@ -107,8 +108,11 @@ def _forget_modules() -> None:
     for name in names:
         package, child = name.rsplit(".", 1)
         setattr(sys.modules[package], child, None)
-    for name in names:
-        del sys.modules[name]
+    # An RP2's own start-up imports its PIO assembler. Only clearing makes a table smaller.
+    __import__("__main__").__dict__.pop("rp2", None)
+    others = {name: sys.modules[name] for name in sys.modules if name not in names + ["rp2"]}
+    sys.modules.clear()
+    sys.modules.update(others)
 
 
 def assemble(settings: dict[str, Any]) -> Any:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ..compiler.build import ARMV7M, RP2040, Target, board_sources, build
+from ..compiler.build import ARMV7M, RP2040, XTENSA, Target, board_sources, build
 from ..compiler.trimming import without
 from .wiring import FLOOR_ROBOT
 
@@ -30,7 +30,8 @@ NEVER_CALLED = {
 
 def target_for(architecture: str) -> Target:
     """Of the boards that we know, only an RP2040 is armv6m. Those that are not ARM get viper."""
-    return {"armv6m": RP2040, "armv7m": ARMV7M}.get(architecture, Target(architecture))
+    known = {target.architecture: target for target in (RP2040, ARMV7M, XTENSA)}
+    return known.get(architecture, Target(architecture))
 
 
 def sources_for(settings: dict[str, Any]) -> dict[Path, str]:
@@ -56,7 +57,7 @@ def modules_for(settings: dict[str, Any], architecture: str) -> dict[str, bytes]
     target = target_for(architecture)
     # A soccer robot nearly fills an ESP32, and has most of each frame's time to spare.
     compact = settings["task"] == "soccer" and not target.processor
-    return build(sources_for(settings), replace(target, compact=compact), {"main"})
+    return build(sources_for(settings), replace(target, compact=compact, whole=True), {"main"})
 
 
 def first_slot(task: str) -> str:
@@ -82,4 +83,7 @@ def ram_needed(files: dict[str, bytes], model_bytes: int) -> int:
     """Native code, and the heap at its fullest during a boot, in the proportions seen on ARM."""
     sizes = {name: len(data) for name, data in files.items() if name.endswith(".mpy")}
     native_bytes = sizes.pop("lib/fieldmouse/kernels.mpy")
-    return round(1.05 * model_bytes + native_bytes + 1.4 * sum(sizes.values()) + BOOT_BYTES)
+    # A soccer robot imports the weights of one role, which take what they take in their file.
+    weights = [sizes.pop(name) for name in [*sizes] if name.endswith("_weights.mpy")]
+    data_bytes = model_bytes + max(weights, default=0)
+    return round(1.05 * data_bytes + native_bytes + 1.4 * sum(sizes.values()) + BOOT_BYTES)

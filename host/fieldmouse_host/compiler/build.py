@@ -14,6 +14,7 @@ from .linking import Linker
 from .llvm import Processor
 from .optimiser import optimised
 from .program import PACKAGE, Program
+from .shortening import shortened
 from .trimming import trimmed
 from .viper import viper_text
 
@@ -28,10 +29,14 @@ class Target:
     architecture: str | None  # as mpy-cross calls it; with none, the board is given source
     processor: Processor | None = None  # for LLVM; with none, kernels are viper
     compact: bool = False  # whether viper's size counts for more than its speed
+    low_addresses: bool = False  # whether every address of data is a small integer
+    whole: bool = False  # whether it is a whole program, whose names nothing else uses
 
 
 RP2040 = Target("armv6m", Processor("thumbv6m-none-eabi", "cortex-m0plus", divider=0xD0000060))
 ARMV7M = Target("armv7m", Processor("thumbv7m-none-eabi", "cortex-m3"))
+# An ESP32's and an ESP32-S3's data bus ends at 2**30. A higher address would work, but allocate.
+XTENSA = Target("xtensawin", low_addresses=True)
 PORTABLE = Target(None)
 
 
@@ -52,9 +57,10 @@ def _module_name(path: Path) -> str:
 def _build(
     sources: tuple[tuple[Path, str], ...], target: Target, public: frozenset[str], apart: Groups
 ) -> dict[str, bytes]:
-    linker = Linker(Program(dict(sources)), public, apart)
+    linker = Linker(Program(dict(sources)), public, apart, target.whole)
     texts = trimmed(linker.texts, public)
     words = set(re.findall(r"\w+", "\n".join(texts.values())))
+    texts = shortened(texts) if target.whole else texts
 
     files = {}
     for path, symbols in linker.symbols.items():
@@ -66,7 +72,7 @@ def _build(
                 _module_name(path), functions, entries, target.architecture, target.processor
             )
         elif entries:
-            texts[path] = viper_text(functions, entries, target.compact)
+            texts[path] = viper_text(functions, entries, target.compact, target.low_addresses)
     for path, text in texts.items():
         if target.architecture:
             files[path.with_suffix(".mpy")] = mpy.from_text(

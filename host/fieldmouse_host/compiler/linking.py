@@ -75,17 +75,33 @@ def _members(node: ast.ClassDef) -> set[str]:
     return {name for member in node.body for name in bound_names(member)}
 
 
+def _setting_up(node: ast.stmt) -> Iterator[ast.AST]:
+    """Its parts that run at import, or in making an object."""
+    match node:
+        case ast.Assign() | ast.FunctionDef(name="__init__"):
+            yield from ast.walk(node)
+        case ast.ClassDef(body=members):
+            for member in members:
+                yield from _setting_up(member) if isinstance(member, ast.FunctionDef) else ()
+
+
+def _made_when_run(numbers: tuple[Any, ...]) -> str:
+    """A constant would stay in the heap for as long as its module. Pairs are only ever unpacked."""
+    return f"tuple({[[*one] if isinstance(one, tuple) else one for one in numbers]})"
+
+
 class Linker:
     """`public` names stay in their modules, for code that is not part of the program.
 
-    Each group of paths in `apart` has another module of kernels, which no other import loads.
+    Each group of paths in `apart` has another module of kernels, which no other import loads. A
+    `whole` program drops what set it up, so there that part has no tuples as constants.
     """
 
     def __init__(
-        self, program: Program, public: Collection[str], apart: Sequence[Sequence[str]]
+        self, program: Program, public: Collection[str], apart: Sequence[Sequence[str]], whole: bool
     ) -> None:
         self.symbols: dict[Path, dict[Kernel, str]] = {}  # by the module that they will be in
-        self._public, self._apart = public, apart
+        self._public, self._apart, self._whole = public, apart, whole
         taken = {word for one in program.modules.values() for word in re.findall(r"\w+", one.text)}
         self._unused = (name for number in count() if (name := f"k{number}") not in taken)
         self.texts = {path: self._rewritten(one) for path, one in program.modules.items()}
@@ -129,11 +145,13 @@ class Linker:
         kept = [node for node, text in definitions.items() if text is None]
         encoded = module.text.encode().split(b"\n")  # columns count bytes
         found = [pair for node in kept for pair in _references(module, node, set(), set())]
+        once = {node for one in kept for node in _setting_up(one) if self._whole}
         for node, meaning in sorted(found, key=lambda pair: -pair[0].col_offset):
             if node.end_lineno != node.lineno:
                 raise CompileError(module.path, node, f"write {ast.unparse(node)} on one line.")
             line = encoded[node.lineno - 1]
-            new = self._text(module, meaning).encode()
+            passing = isinstance(meaning, tuple) and node in once
+            new = (_made_when_run(meaning) if passing else self._text(module, meaning)).encode()
             encoded[node.lineno - 1] = line[: node.col_offset] + new + line[node.end_col_offset :]
         lines = [line.decode() for line in encoded]
         for node, text in definitions.items():

@@ -57,21 +57,31 @@ def hoisted(loop: Statement, numbers: Iterator[int]) -> Block:
     return [*before, loop._replace(blocks=(ir.renamed(loop.blocks[0], names),))]
 
 
-def in_fours(loop: Statement, numbers: Iterator[int]) -> Block:
-    """A scan, which mostly finds nothing, would otherwise spend half its time on counting."""
+def _group_shift(loop: Statement) -> int:
+    """A scan, which mostly finds nothing, would spend half its time on counting, so it is done in
+    fours. A weighted sum of bytes would spend nearly as much, so it is done in eights."""
     body, steps = loop.blocks[0], loop.operands[2::2]
-    is_scan = [one.kind for one in body] == ["if"] and ir.size(body) <= MOST_SCANNED
-    wide = any(isinstance(step, int) and step >= LEAST_SCANNED_BYTES for step in steps)
-    if not (is_scan and wide and _is_straight(body)):
+    if ir.size(body) > MOST_SCANNED or not _is_straight(body):
+        return 0
+    kinds = [one.kind for one in body]
+    if kinds == ["if"] and any(isinstance(n, int) and n >= LEAST_SCANNED_BYTES for n in steps):
+        return 2
+    names = {part.name for part in ir.parts(ir.operands(body)) if isinstance(part, Op)}
+    return 3 if kinds == ["set"] and {"*", "load8"} <= names else 0
+
+
+def in_groups(loop: Statement, numbers: Iterator[int]) -> Block:
+    """Several rounds at a time where that pays, and then the rest."""
+    if not (shift := _group_shift(loop)):
         return [loop]
     before = [assign(rounds := f"$rounds{next(numbers)}", loop.operands[0])]
-    fours: list[Expr] = [op(">>", rounds, 2)]
-    rest: list[Expr] = [op("&", rounds, 3)]
+    groups: list[Expr] = [op(">>", rounds, shift)]
+    rest: list[Expr] = [op("&", rounds, (1 << shift) - 1)]
     for _, start, step in _inductions(loop):
         before.append(assign(first := f"$first{next(numbers)}", start))
-        fours += first, op("*", step, 4)
-        rest += op("+", first, op("*", fours[0], fours[-1])), step
-    main = loop._replace(operands=tuple(fours), blocks=(_copies(loop, 4),))
+        groups += first, op("<<", step, shift)
+        rest += op("+", first, op("*", groups[0], groups[-1])), step
+    main = loop._replace(operands=tuple(groups), blocks=(_copies(loop, 1 << shift),))
     return [*before, branch(op(">", rounds, 0), [main, loop._replace(operands=tuple(rest))])]
 
 

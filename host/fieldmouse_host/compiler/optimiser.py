@@ -179,7 +179,7 @@ def _tidy(body: Block, for_llvm: bool) -> Block:
 def _without_for(block: Block, for_llvm: bool) -> Block:
     numbers = count()
     # Viper's code is too long to repeat a scan's.
-    for change in (loops.hoisted, *[loops.in_fours] * for_llvm, loops.as_while):
+    for change in (loops.hoisted, *[loops.in_groups] * for_llvm, loops.as_while):
         block = ir.transform(
             block, lambda one, to=change: to(one, numbers) if one.kind == "for" else [one]
         )

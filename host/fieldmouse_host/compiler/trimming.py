@@ -79,15 +79,15 @@ def _trim_imports(path: Path, source: str, shared: set[str]) -> str:
     """A package's own imports are also for others to take."""
     lines = source.split("\n")
     wanted = _names(source)[1] | (shared if path.stem == "__init__" else set())
-    for node in parse(source).body:
+    for node in ast.walk(parse(source)):
         if isinstance(node, ast.ImportFrom) and node.level:
             kept = [one for one in node.names if (one.asname or one.name) in wanted]
             if kept != node.names and ";" not in lines[node.lineno - 1]:
-                rewrite(
-                    lines,
-                    node,
-                    ast.unparse(ast.ImportFrom(node.module, kept, node.level)) if kept else "",
+                nothing = "pass" if node.col_offset else ""
+                text = (
+                    ast.unparse(ast.ImportFrom(node.module, kept, node.level)) if kept else nothing
                 )
+                rewrite(lines, node, " " * node.col_offset + text)
     return "\n".join(lines)
 
 

@@ -1,7 +1,8 @@
 """The back end for any port with a native emitter: a module of viper functions, as text.
 
 Every variable is an `int`, addresses too. Viper boxes what one function passes to another, and an
-address may be too large for a small integer, so it travels as a quarter of itself.
+address may be too large for a small integer, so it travels as a quarter of itself. Where all data
+lies below 2**30 it travels whole, and one kernel can call another's entry.
 """
 
 import re
@@ -37,36 +38,38 @@ def _quarter(address: Expr, quarters: dict[Expr, str]) -> Expr:
     return quarters.get(address, op(">>", address, 2))
 
 
-def _arrival(function: Function, entry: bool) -> tuple[dict[str, str], Block, dict[Expr, str]]:
+def _arrival(
+    function: Function, entry: bool, whole: bool
+) -> tuple[dict[str, str], Block, dict[Expr, str]]:
     """The variables that it declares with their types, what makes its parameters of them, and
     the variable that has a quarter of each address that never changes."""
     declared, first, quarters = dict[str, str](), Block(), dict[Expr, str]()
+    changed = ir.assigned(function.body)
     for name, kind in function.parameters.items():
-        quarter, low_bits = f"$quarter {name}", f"$low bits {name}"
-        if entry:
-            declared[f"$any {name}" if kind == "any int" else name] = ANNOTATIONS.get(
-                kind, "object"
-            )
-            first += [Statement("call", (name,), (f"$any {name}",), callee="int")] * (
-                kind == "any int"
-            )
-        elif kind in ("words", "bytes"):
-            declared |= dict.fromkeys([quarter, *[low_bits] * (kind == "bytes")], "int")
-            first.append(
-                assign(name, op("+", op("<<", quarter, 2), low_bits if kind == "bytes" else 0))
-            )
-            quarters |= {name: quarter} if kind == "words" else {}
+        given, low_bits = f"$given {name}", f"$low bits {name}"
+        if entry and kind == "any int":
+            declared[given] = "object"
+            first.append(Statement("call", (name,), (given,), callee="int"))
+        elif entry:
+            declared[name] = ANNOTATIONS.get(kind, "object")
+        elif kind == "bytes" and not whole:
+            declared[given] = declared[low_bits] = "int"
+            first.append(assign(name, op("+", op("<<", given, 2), low_bits)))
+        elif kind == "words" and not whole:
+            declared[given] = "int"
+            first.append(assign(name, op("<<", given, 2)))
+            quarters |= {} if name in changed else {name: given}
         else:
             declared[name] = "int"
-    changed = ir.assigned(function.body)
-    return declared, first, {name: one for name, one in quarters.items() if name not in changed}
+    return declared, first, quarters
 
 
 class _Writer:
     def __init__(
-        self, functions: dict[str, Function], symbols: Mapping[str, str], compact: bool
+        self, functions: dict[str, Function], symbols: Mapping[str, str], compact: bool, whole: bool
     ) -> None:
-        self.functions, self.symbols, self.compact = functions, symbols, compact
+        self.functions, self.symbols = functions, symbols
+        self.compact, self.whole = compact, whole
         self.pointers: set[str] = set()  # the variables that are declared as such
         self.lines: list[str] = []
 
@@ -144,8 +147,10 @@ class _Writer:
         return registers.allocated(ir.renamed(body, names), usable, objects, weights)
 
     def function(self, name: str, symbol: str, function: Function, entry: bool) -> None:
-        declared, first, quarters = _arrival(function, entry)
-        body = ir.transform(function.body, lambda one: self.packed(one, function.result, quarters))
+        declared, first, quarters = _arrival(function, entry, self.whole)
+        body = function.body
+        if not self.whole:
+            body = ir.transform(body, lambda one: self.packed(one, function.result, quarters))
         body = pruned(without_choices(pruned([*first, *body])))
 
         slots = {variable: f"v{number}" for number, variable in enumerate(declared)}
@@ -175,14 +180,17 @@ def _read_before_set(block: Block, known: set[str]) -> list[str]:
     return found
 
 
-def viper_text(functions: dict[str, Function], entries: Mapping[str, str], compact: bool) -> str:
+def viper_text(
+    functions: dict[str, Function], entries: Mapping[str, str], compact: bool, low_addresses: bool
+) -> str:
     """`entries` gives the name in the module of each function that ordinary code calls."""
     called = {one.callee for function in functions.values() for one in ir.walk(function.body)}
-    symbols = {name: f"_{number}" for number, name in enumerate(functions) if name in called}
-    writer = _Writer(functions, symbols, compact)
+    inner = {name: f"_{number}" for number, name in enumerate(functions) if name in called}
+    symbols = {**inner, **entries} if low_addresses else inner
+    writer = _Writer(functions, symbols, compact, low_addresses)
     for name, function in functions.items():
-        if name in symbols:
-            writer.function(name, symbols[name], function, entry=False)
+        if name in inner and symbols[name] == inner[name]:
+            writer.function(name, inner[name], function, entry=False)
             targets = ("$result",) if function.result != "none" else ()
             call = Statement("call", targets, tuple(function.parameters), callee=name)
             function = Function(

@@ -63,7 +63,7 @@ port.sink.close()
     save = f"""
 from fieldmouse.modelfile import dump
 with open("{tmp_path}/net.fm", "wb") as file:
-    dump(file, net.KIND, net.label, net.model)
+    dump(file, {net.KIND}, net.label, net.model)
 """
     assert on_arm(script + loop + save, package=tmp_path / "lib") == "0\n"
     same_as_in_process(tmp_path, reports, net)

@@ -63,6 +63,27 @@ for a in {edges}:
     assert everywhere(source, script).split() == ["True"] * len(edges) ** 2
 
 
+def test_a_weighted_sum_of_any_number_of_bytes_is_right():
+    source = """
+from .layout import Bytes
+@kernel
+def weighed(numbers: Words, weights: Bytes, count: int) -> int:
+    total = 0
+    for i in range(count):
+        total += numbers[i] * weights[i + 1]
+    return total
+"""
+    script = """
+from array import array
+from fieldmouse.sample import weighed
+numbers, weights = array("i", range(-99, 999, 37)), bytearray(range(255, 0, -9))
+for count in range(-1, 27):
+    right = sum(numbers[i] * weights[i + 1] for i in range(count))
+    print(weighed(numbers, weights, count) == right)
+"""
+    assert everywhere(source, script).split() == ["True"] * 28
+
+
 def test_names_and_calls_mean_what_they_do_in_python():
     source = """
 from . import ONE as _ONE

@@ -3,12 +3,13 @@
 import os
 import sys
 import types
+from dataclasses import replace
 from functools import partial
 
 import pytest
 
 from fieldmouse_host.common.errors import UserError
-from fieldmouse_host.compiler.build import Target
+from fieldmouse_host.compiler.build import XTENSA
 from support import programs
 from support.backends import as_checked_python, built, on_desktop
 from support.xtensa import Xtensa
@@ -21,7 +22,7 @@ from .native import kernel
 
 
 def on_xtensa(source, script, compact):
-    files = built(source, Target(None, compact=compact))
+    files = built(source, replace(XTENSA, architecture=None, compact=compact))
     chip = Xtensa(files["fieldmouse/kernels.py"].decode())
     module = sys.modules["on_xtensa.sample"] = types.ModuleType("sample")
     vars(module).update({name: partial(chip.call, name) for name in chip.code})
@@ -77,4 +78,4 @@ print(list(cells) == list(range(208))[::-1])
 """
     assert on_xtensa(many_variables(208), script, compact=False) == "True\n"
     with pytest.raises(UserError, match="reverse has too many variables"):
-        built(many_variables(260), Target("xtensawin"))
+        built(many_variables(260), XTENSA)
