@@ -65,5 +65,6 @@ def gym(
         ),
         f"It earned {facts['trial_mean']:.5g} an episode in the trials that chose it."
         + describe_threshold(threshold),
-        f"For a fair figure, type: fieldmouse evaluate {output}",
+        f"For a fair figure, type: fieldmouse evaluate {output}"
+        + f" --env {context.info_name}" * (str(context.info_name).count(":") > 1),
     )

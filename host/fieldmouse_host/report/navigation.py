@@ -164,6 +164,7 @@ def _room(crossings: Crossings, number: int) -> str:
         for robot, trip in enumerate(trips)
     )
     size = "{:g} by {:g} m".format(*np.round(room.size, 1))
+    size += ", around the paths" * (max(room.size) > rooms.LARGE_M)
     return (
         f'<figure class="room"><figcaption>Episode {number + 1:,}: {room.kind}, {size}</figcaption>'
         f"{rooms.drawing(room, trips, tracks)}<ul>{''.join(lines)}</ul></figure>"

@@ -122,7 +122,7 @@ def run_episode(lcs: Classifiers, agents: Sequence[Any], learning: bool, *key: i
     return episode
 
 
-def _variant(title: str, floats: bool = False, learns: bool = True) -> Variant:
+def _variant(title: str, about: str, floats: bool = False, learns: bool = True) -> Variant:
     def run(seed: int, size: Size) -> Iterator[Reading]:
         lcs = wiped_rules(seed, size.episodes)
         agent = FloatRules(lcs) if floats else lcs
@@ -135,14 +135,18 @@ def _variant(title: str, floats: bool = False, learns: bool = True) -> Variant:
         for name in ("arrived", "collided"):
             yield Reading(name, fmean(status == name for status in statuses))
 
-    return Variant(title, run)
+    return Variant(title, run, about=about)
 
 
 CREDIT = Experiment(
     {
-        "firmware": _variant("The firmware's credit"),
-        "float": _variant("Float instead of fixed point", floats=True),
-        "no_credit": _variant("The same rules, never credited", learns=False),
+        "firmware": _variant("The firmware's credit", "The classifier system, in fixed point."),
+        "float": _variant(
+            "Float instead of fixed point", "The same updates in floating point.", floats=True
+        ),
+        "no_credit": _variant(
+            "The same rules, never credited", "Their worths stay at zero.", learns=False
+        ),
     },
     baseline="firmware",
 )

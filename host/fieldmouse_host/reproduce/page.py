@@ -108,7 +108,7 @@ def _navigation(figures: list[Figure], size: Size) -> str:
             paragraph(
                 "After Shao, Du and Lin, who find that learning converges sooner and more steadily",
                 "if a least-squares support vector machine (LS-SVM) makes the first rules. Three",
-                "robots cross random rooms, and an episode is one such crossing.",
+                "robots cross random rooms of every kind, and an episode is one such crossing.",
             ),
             heading("Seeded and not", 3),
             paragraph(

@@ -84,6 +84,14 @@ def test_a_drawing_has_its_obstacles_where_the_map_has(browser):
             assert page.evaluate(inside, point) == (room.free_space(*point) <= 0), point
 
 
+def test_a_large_map_is_drawn_only_around_its_paths():
+    solids = join(obstacle(4, 4, side=1), obstacle(80, 80, side=1))
+    room = Map((100.0, 100.0), solids, np.array([[2, 2, 0]]), np.array([[8, 8]]))
+    svg = rooms.drawing(room, [Trip("arrived", 9, 20)], np.array([[[2, 2]], [[8, 8]]]))
+    assert re.findall('class="obstacles" d="([^"]*)"', svg)[0].count("z") == 1
+    assert 'd="M55.0 235.0L235.0 55.0"' in svg  # 6 m of the 9 m in view
+
+
 def test_training_shows_seeding_the_saved_model_and_whether_it_settled(visit, monkeypatch):
     monkeypatch.setattr(training, "TRIAL_MAPS", 6)
     monkeypatch.setattr(training, "SEEDING_EPISODES", 4)
