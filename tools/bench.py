@@ -41,6 +41,7 @@ PARTS = {
     "examples": ("examples:report", "how soon the example robots learn"),
     "learning-picture": ("examples:picture", "redraws docs/learning.png"),
     "watch": ("watch:report", "what `watch` costs a program on the emulated Pico"),
+    "running": ("running:report", "what `drive`, `identify`, `serve`, `watch` and `goto` cost"),
     "vision-accuracy": ("vision:accuracy", "vision on rendered frames"),
     "vision-faults": ("vision:faults", "vision on rendered frames with a real table's faults"),
     "vision-real": ("real_pictures:report", "vision on labelled pictures: vision-real=FOLDER"),

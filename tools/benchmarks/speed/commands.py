@@ -40,7 +40,7 @@ class Run:
         return f"{self.done_s:.1f} s and {self.peak_mb:.0f} MB"
 
 
-def _peak_mb(pid: int) -> float:
+def peak_mb_of(pid: int) -> float:
     """Not from `wait4`, whose figure starts at the parent's."""
     found = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())
     return int(found[1]) * 1024 / 1e6 if found else 0
@@ -56,7 +56,7 @@ def _run(line: str, to_the_end: bool = True) -> Run:
         os.close(terminal)
         with suppress(OSError):  # until the terminal closes
             while to_the_end or not shown:
-                peak_mb = max(peak_mb, _peak_mb(process.pid))
+                peak_mb = max(peak_mb, peak_mb_of(process.pid))
                 if select.select([screen], [], [], 0.02)[0]:
                     shown += os.read(screen, 4096)
                     working_s = working_s or time.perf_counter() - started
@@ -124,7 +124,7 @@ def _seeing() -> Iterator[Row]:
 
 
 @contextmanager
-def _robot() -> Iterator[str]:
+def robot_link() -> Iterator[str]:
     """An emulated robot that the commands can reach, and the options with which they do."""
     with emulated_robots({1: FuzzyQ.load("team.fm")}, {}) as ((line,), key):
         key_path("bench").write_bytes(key)
@@ -135,7 +135,7 @@ def _robot() -> Iterator[str]:
 
 def _robots() -> Iterator[Row]:
     yield _row("`flash --to`", "flash --board pico --to RUN-board --model team.fm")
-    with _robot() as link:
+    with robot_link() as link:
         yield _row("`doctor`, with an emulated robot", f"doctor {link}")
         yield _row("`param`, likewise", f"param {link}")
         yield _row("`pull`, likewise, 44 KB", f"pull RUN-pulled {link}")

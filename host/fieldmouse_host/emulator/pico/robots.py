@@ -53,7 +53,7 @@ def running(
     have saved. `wired` is the firmware's settings, if anything is on their pins."""
     key, uf2, clock = secrets.token_bytes(16), flash.find_uf2(), clock or Lockstep()
     flash.micropython(uf2)  # a wrong file is refused here, and not by each process
-    print("Starting the emulated Picos, which are much slower than real ones.", file=sys.stderr)
+    print("Starting the emulated Picos.", file=sys.stderr)
     try:
         for number, learned in robots.items():
             # New robots keep their models' own seeds, and so play as the simulator's do.
