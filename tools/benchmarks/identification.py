@@ -9,7 +9,7 @@ from fieldmouse_sim.soccer.world.contacts import ROBOT_REACH_M
 from .harness.hidden_robot import HiddenRobot, random_setup
 from .tables import head, row
 
-FIRST_SEED, ROBOTS = 7000, 50
+FIRST_SEED, ROBOTS = 8000, 50
 
 
 def report(first_seed: str | int = FIRST_SEED, robots: str | int = ROBOTS) -> None:

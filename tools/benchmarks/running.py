@@ -97,7 +97,6 @@ def _emulating() -> str:
 
 
 def report() -> None:
-    """Numba's cache must have been filled, by an earlier run."""
     with (
         tempfile.TemporaryDirectory() as folder,
         chdir(folder),
@@ -107,10 +106,12 @@ def report() -> None:
         Path("learning.py").write_text(LEARNING)
         head("Work", "Processor's time", "Ten times the job")
         row("An emulated Pico", _emulating(), "")
+        _identifying(30)  # so that the simulator has been compiled
         row("`identify`, with its simulated robot", *map(_identifying, (60, 600)))
         row("`install --board pico --to`", _whole("install --board pico --to lib"), "")
         trips = {"One place": "5 2", "Ten places": "5 2 1 2 " * 5}
         goto = "goto --robots sim:// --json"
+        _whole(f"{goto} 2 2")  # likewise
         row("`goto`, simulated", *(f"{n}: {_whole(f'{goto} {way}')}" for n, way in trips.items()))
         with robot_link() as link:
             row("`drive`, standing", *_kept_running(f"drive {link} --no-browser", "http"))

@@ -36,7 +36,10 @@ def _soccer_model(name: str | Path) -> FuzzyQ:
     if scaling.read_label(net.label):
         raise UserError(f"{name} cannot play: it was trained on a Gymnasium task.")
     if not isinstance(net, FuzzyQ):
-        raise UserError(f"{name} cannot play: it is a model for another kind of learner.")
+        raise UserError(
+            f"{name} cannot play: it is a model for another kind of learner. Soccer needs a "
+            f"FuzzyQ, and this is a {type(net).__name__}. `fieldmouse rules` describes it."
+        )
     try:
         Player(net, 0)
     except (ValueError, TypeError) as fault:

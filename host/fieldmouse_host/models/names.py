@@ -28,10 +28,16 @@ def describe_levels(levels: Sequence[float]) -> str:
     return ", ".join(f"{level:.4g}" for level in levels)
 
 
+def are_numbers(actions: Sequence[Sequence[float]]) -> bool:
+    """Whether each action stands for nothing but its own number."""
+    return all(list(levels) == [number] for number, levels in enumerate(actions))
+
+
 def action_names(net: Any) -> list[str]:
     """An action that stands for levels, or for another number, gives those too."""
     names = [f"action {number}" for number in range(net.actions)]
-    for number, parts in enumerate(read_label(net.label).get("actions", ())):
-        if (levels := [level / PARTS for level in parts]) != [number]:
+    actions = [[part / PARTS for part in one] for one in read_label(net.label).get("actions", ())]
+    if not are_numbers(actions):
+        for number, levels in enumerate(actions):
             names[number] += f" ({describe_levels(levels)})"
     return _texts(net, "action_names", names)

@@ -19,6 +19,7 @@ from .spaces import UnfitError, as_action, cut_actions, read_observations
 DEFAULT_EPISODE_STEPS = 1000  # or a policy that never fails would never finish a trial
 RESET_RESULT = "`observation, {}`"
 STEP_RESULT = "five things: `observation, reward, terminated, truncated, {}`"
+NAMING = "If heater.py registers an environment of your own, name it as gym:heater:Heater-v0."
 LIBRARIES = {"fieldmouse_sim", "gymnasium", "numpy", *sys.stdlib_module_names}
 
 
@@ -71,7 +72,9 @@ class Task:
             env: Any = gymnasium.make(name, -1, disable_env_checker=True, **arguments)
             observations, self._action_space = env.observation_space, env.action_space
         except Exception as fault:  # the user's module has run, and may raise anything
-            raise UnfitError(f"Gymnasium cannot make {name}: {_located(fault)}") from None
+            misnamed = ".py:" in name or isinstance(fault, gymnasium.error.NameNotFound)
+            advice = f" {NAMING}" * misnamed
+            raise UnfitError(f"Gymnasium cannot make {name}: {_located(fault)}{advice}") from None
         faults: list[str] = []
         self.action_values: list[tuple[float, ...]] = [()]
         with _noting(faults):

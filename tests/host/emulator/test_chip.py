@@ -62,6 +62,10 @@ def test_a_script_reads_given_files_and_its_own_outlast_the_power():
     assert execute(Pico(pico.disk), "print(open('kept').read())") == "hello\n"
 
 
+def test_an_empty_script_prints_nothing():
+    assert run_script("") == ""
+
+
 def test_a_script_that_fails_gives_its_traceback():
     with pytest.raises(ScriptError, match=r"(?s)before.*line 2.*ZeroDivisionError"):
         run_script("print('before')\n1 // 0")

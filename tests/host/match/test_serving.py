@@ -2,6 +2,7 @@
 
 import json
 import math
+import signal
 import subprocess
 import time
 from collections import Counter
@@ -265,6 +266,22 @@ def test_a_program_that_is_silent_until_game_on_plays_a_match(stack, served):
     assert program.fouls[-7:] == [common.KICKOFF, common.STOP, common.GAME_ON] * 2 + [common.HALT]
     assert any(state.frame.robots_blue[1].vx > 0.1 for state in program.states)
     assert any(state.frame.robots_yellow[2].vx < -0.1 for state in program.states)
+
+
+def test_ctrl_c_ends_the_match_with_its_score(stack, served):
+    program = Program(stack)
+    server = served(*program.options)
+
+    def play():
+        time.sleep(0.01)
+        program.listen()
+        program.drive(15, 15, id=1)
+
+    until(lambda: common.STOP in program.fouls, meanwhile=play)
+    server.send_signal(signal.SIGINT)
+    said, complaints = server.communicate(timeout=300)
+    assert server.returncode == 0, complaints
+    assert said.startswith("the shipped team 0, the opponents 0")
 
 
 def test_bare_it_takes_both_teams_commands(stack, served):

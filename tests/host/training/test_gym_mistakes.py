@@ -8,6 +8,7 @@ import pytest
 
 from fieldmouse.fwnn import FuzzyQ
 from fieldmouse_host.common.errors import UserError
+from fieldmouse_host.models.names import action_names
 from fieldmouse_sim.learners.arrays import table_of
 from support.command import run
 
@@ -83,3 +84,15 @@ def test_a_mistake_is_told_in_one_line(train, right, wrong, advice):
         train(right, wrong)
     assert "\n" not in str(refusal.value)
     assert [path.name for path in Path().iterdir()] == ["slide.py"]
+
+
+@pytest.mark.parametrize("name", ["gym:Slide-v0", "gym:slide.py:Slide-v0"])
+def test_an_environment_of_ones_own_that_is_named_wrongly_is_told_how_to_name_it(name):
+    with pytest.raises(UserError, match="name it as gym:heater:Heater-v0"):
+        run("train", name, "-o", "a.fm")
+
+
+def test_rules_give_a_level_that_happens_to_equal_its_actions_number():
+    net = FuzzyQ(1)
+    net.label = b'{"task": "gym", "version": 2, "actions": [[0], [250000000]]}'
+    assert action_names(net) == ["action 0 (0)", "action 1 (0.25)"]

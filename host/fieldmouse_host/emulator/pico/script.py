@@ -22,7 +22,8 @@ def execute(pico: Pico, script: str, limit_s: float = 60) -> str:
     """Returns what it printed. Its variables stay for the next. No program may be running."""
     pico.run_until(lambda: pico.usb.connected, BOOT_LIMIT_S)
     _exchange(pico, b"\r\x01", RAW_PROMPT, BOOT_LIMIT_S)
-    answer = _exchange(pico, script.encode() + b"\x04", b"\x04>", limit_s)
+    # With nothing before it, Ctrl-D would restart MicroPython.
+    answer = _exchange(pico, (script.encode() or b"\n") + b"\x04", b"\x04>", limit_s)
     printed, traceback = answer.removeprefix(b"OK").decode().replace("\r\n", "\n").split("\x04")
     if traceback:
         raise ScriptError(printed + traceback)
