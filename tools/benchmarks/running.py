@@ -111,7 +111,7 @@ def report() -> None:
         row("`install --board pico --to`", _whole("install --board pico --to lib"), "")
         trips = {"One place": "5 2", "Ten places": "5 2 1 2 " * 5}
         goto = "goto --robots sim:// --json"
-        _whole(f"{goto} 2 2")  # likewise
+        _whole(f"{goto} 5 2")  # likewise
         row("`goto`, simulated", *(f"{n}: {_whole(f'{goto} {way}')}" for n, way in trips.items()))
         with robot_link() as link:
             row("`drive`, standing", *_kept_running(f"drive {link} --no-browser", "http"))
