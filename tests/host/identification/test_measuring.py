@@ -50,6 +50,10 @@ def test_a_fast_robots_slipping_is_not_taken_for_lag_or_for_its_limit(seed):
     assert measured.figures | measured.uncontrolled == pytest.approx(robot.setup.figures, rel=0.05)
 
 
+def test_a_lost_command_is_not_taken_for_delay():
+    assert_right(HiddenRobot(random_setup(7006), 7006))
+
+
 def test_trims_that_give_full_power_early_do_not_raise_the_full_speed():
     robot = HiddenRobot(Setup(Body(top_speed_mm_s=1000), 1000))
     for name, *_, words, at in robot.wheels.parameters():
