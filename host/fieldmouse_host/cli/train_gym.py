@@ -39,7 +39,7 @@ def gym(
     as_json: Json = False,
 ) -> None:
     """Learn a Gymnasium task: gym:CartPole-v1. If interrupted, the same command carries on."""
-    from ..models.names import describe_levels
+    from ..models.names import are_numbers, describe_levels
     from ..training.gym import train_gym
 
     prepare_report(report, force)
@@ -61,7 +61,7 @@ def gym(
         *(
             f"  action {number} is {describe_levels(action)}"
             for number, action in enumerate(facts["actions"])
-            if action != [number]
+            if not are_numbers(facts["actions"])
         ),
         f"It earned {facts['trial_mean']:.5g} an episode in the trials that chose it."
         + describe_threshold(threshold),
