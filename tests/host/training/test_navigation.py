@@ -14,6 +14,7 @@ from benchmarks.harness.pico_learners import spans_us
 from benchmarks.harness.workloads import navigating
 from fieldmouse.lcs import Classifiers
 from fieldmouse_host.common.errors import UserError
+from fieldmouse_host.models import shipped
 from fieldmouse_host.training.mapfile import read_map
 from fieldmouse_sim.learners.arrays import as_rules
 from support.command import COMMAND, complaint, facts
@@ -111,8 +112,22 @@ def test_a_bad_map_names_the_entry(tmp_path, old, new, message):
         ("evaluate straight --against fixed", "--against is not for navigation"),
         ("evaluate fixed --map room.toml", "--map is not for soccer"),
         ("train navigation -o x.fm --actions 8", "--frame heading"),
+        ("train navigation -o x.fm --actions 64 --frame course", "for the paper"),
         ("match potential --robots arm://", "has no model"),
     ],
 )
 def test_a_mistake_gets_a_message(tmp_path, arguments, message):
     assert message in complaint(*arguments.split(), cwd=tmp_path)
+
+
+def test_the_usual_navigators_long_rules_cross_the_link_whole(tmp_path):
+    start = Classifiers.load(shipped.path("navigation"))
+    start.schedule(0.5, 0.5)
+    start.save(tmp_path / "start.fm")
+    (tmp_path / "robot.toml").write_text(
+        "sonar = [{degrees = 0}, {degrees = 45}, {degrees = -45}]\nbody = {diameter_mm = 200}"
+    )
+    command = ("match", tmp_path / "start.fm", "--episodes", 4, "--robot", tmp_path / "robot.toml")
+    emulated = facts(*command, "--robots", "arm://")
+    assert emulated["rules_passed_on"] > 0
+    assert emulated | {"rules_passed_on": None} == facts(*command)
