@@ -16,9 +16,8 @@ KEEP_ON = -course.LEAST_TURN
 
 
 def new_view(**body):
-    seen = view.View(np.zeros(view.View.WORDS, np.int32))
-    embody(seen.words, **body)
-    return seen
+    embody(words := np.zeros(view.View.WORDS, np.int32), **body)
+    return view.View(words)
 
 
 def sense(seen, goal_mm=5000, **ranges_mm):

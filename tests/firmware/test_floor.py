@@ -76,8 +76,9 @@ class Senses:
     def __init__(self, fitted):
         self.memory, self.pose = made(echoes.Echoes), made(floor_messages.Pose)
         self.ring = made(view.Ring, fitted=fitted)
-        self.seen = made(view.View, goal_mm=5000)
-        embody(self.seen.words, fitted=fitted)
+        embody(words := np.zeros(view.View.WORDS, np.int32), fitted=fitted)
+        self.seen = view.View(words)
+        self.seen.goal_mm = 5000
 
     def hear(self, ranges_mm, elapsed_ms=10):
         for sector, range_mm in ranges_mm.items():

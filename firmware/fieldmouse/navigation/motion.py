@@ -36,6 +36,11 @@ def may_lead(fitted: int, sector: int) -> bool:
     return bool(around & 0b00100 and around & 0b00011 and around & 0b11000)
 
 
+@kernel
+def fit_sonars(view: View, fitted: int) -> None:
+    view.front_only, view.sparse = int(not may_lead(fitted, BEHIND)), int(fitted != ALL_ROUND)
+
+
 def embody(
     view: Any,
     radius_mm: int = 150,
@@ -49,8 +54,7 @@ def embody(
     """
     view[View.radius_mm], view[View.lag_ms] = radius_mm, lag_ms
     view[View.top_mm_s] = max(min(top_speed_mm_s * 3 // 4, FAST_MM_S), 1)
-    view[View.front_only] = int(not may_lead(fitted, BEHIND))
-    view[View.sparse] = int(fitted != ALL_ROUND)
+    fit_sonars(view, fitted)
 
 
 @kernel

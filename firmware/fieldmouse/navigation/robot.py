@@ -13,6 +13,7 @@ from ..link.robot import LinkedRobot, Turn, gauge_battery, is_new
 from ..link.session import Session, SessionState, answer
 from ..motors.supervisor import Safety, Supervisor
 from ..native import kernel, words
+from .course import ACTIONS
 from .motion import TRACK_MM
 from .navigator import COARSE_BITS, Navigator, navigate
 from .view import MAX_ROBOTS, SONARS, Ring, Sensed, View
@@ -99,7 +100,7 @@ class Robot(LinkedRobot):
         **body: int,
     ) -> None:
         super().__init__(lcs, session, supervisor)
-        if ranges_mm is not None:
+        if ranges_mm is not None and lcs.actions == ACTIONS:  # the paper's lead with either end
             body["fitted"] = int(ranges_mm[Ring.fitted])
         self.navigator = Navigator(lcs, session.number, learning=learning, **body)
         self._track_mm = track_mm

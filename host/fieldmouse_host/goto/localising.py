@@ -11,8 +11,10 @@ MOST_M = MOST_MM // 1000
 # A robot's fix is 0 when it boots. With this one it counts from there, and with later ones, from
 # the origin that a user or vision has given it.
 OWN_ORIGIN = 1
-# A sighting's time is not known well enough to correct a robot that is turning faster.
+# A sighting's time is not known well enough to give the heading of a robot that is turning faster.
+# One that weaves is seldom slower, so it gets a share of each correction, and errors average out.
 STEADY_RAD_S = 0.6
+UNSTEADY_SHARE = 0.25
 SIGHTINGS = 256
 
 
@@ -89,9 +91,10 @@ class Localiser:
             return
         then_s, then = self._last
         steady = abs(then.gap_to(now).heading) <= STEADY_RAD_S * (now_s - then_s)
-        for time_s, seen in reversed(self._sightings if steady else ()):
+        for time_s, seen in reversed(self._sightings if steady or self.place else ()):
             if then_s < time_s <= now_s:
-                self._correct(then.towards(now, (time_s - then_s) / (now_s - then_s)).gap_to(seen))
+                gap = then.towards(now, (time_s - then_s) / (now_s - then_s)).gap_to(seen)
+                self._correct(gap if steady else gap._replace(heading=UNSTEADY_SHARE * gap.heading))
                 return
 
     def _correct(self, gap: Place) -> None:

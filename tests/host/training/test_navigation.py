@@ -13,10 +13,11 @@ from benchmarks import irsim_world
 from benchmarks.harness.pico_learners import spans_us
 from benchmarks.harness.workloads import navigating
 from fieldmouse.lcs import Classifiers
+from fieldmouse.lcs.structs import Model, Rule
 from fieldmouse_host.common.errors import UserError
 from fieldmouse_host.models import shipped
 from fieldmouse_host.training.mapfile import read_map
-from fieldmouse_sim.learners.arrays import as_rules
+from fieldmouse_sim.learners.arrays import as_rules, pool_of
 from support.command import COMMAND, complaint, facts
 
 MANUAL = (Path(__file__).parents[3] / "docs/rooms.md").read_text()
@@ -122,7 +123,9 @@ def test_a_mistake_gets_a_message(tmp_path, arguments, message):
 
 def test_the_usual_navigators_long_rules_cross_the_link_whole(tmp_path):
     start = Classifiers.load(shipped.path("navigation"))
-    start.schedule(0.5, 0.5)
+    start.schedule(0.2, 0.2)
+    start.model[Model.discover_every] = 0  # which leaves it more steps in which to offer rules
+    pool_of(start)[list(as_rules(start)), Rule.tag] += 100 << 20  # the experience to be offered
     start.save(tmp_path / "start.fm")
     (tmp_path / "robot.toml").write_text(
         "sonar = [{degrees = 0}, {degrees = 45}, {degrees = -45}]\nbody = {diameter_mm = 200}"

@@ -8,7 +8,7 @@ from ...lcs.cycle import best
 from ...lcs.structs import Episode, Model
 from ...native import kernel
 from ...plane import bearing, length, wrap
-from ..motion import BEHIND, may_lead, turn_of
+from ..motion import BEHIND, fit_sonars, may_lead, turn_of
 from ..navigator import obey, observe
 from ..view import FAR_MM, SECTOR, SONARS, View
 from .echoes import Echoes, is_known, recall
@@ -37,6 +37,7 @@ def aim(view: View, pose: Pose, goal: Goal) -> bool:
 
 @kernel
 def choose(view: View, echoes: Echoes, pose: Pose, model: Model, episode: Episode) -> None:
+    fit_sonars(view, pose.fitted)
     recall(echoes, pose, view)
     message = observe(view)
     obey(view, view.action if view.turning else best(model, episode, message))
