@@ -9,7 +9,8 @@ from fieldmouse_host.compiler.build import ARMV7M, Target, board_sources, build,
 
 def whole_firmware(target: Target = ARMV7M) -> dict[str, bytes]:
     sources = board_sources()
-    return build(sources, target, re.findall(r"\w+", "\n".join(sources.values())), APART)
+    apart = (*APART, ("navigation",))  # a soccer robot never has its kernels
+    return build(sources, target, re.findall(r"\w+", "\n".join(sources.values())), apart)
 
 
 def build_firmware(folder: Path, target: Target = ARMV7M) -> None:
