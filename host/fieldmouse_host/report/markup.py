@@ -55,7 +55,7 @@ def table(figures: Table, name: str = "") -> str:
     heads, rows = figures
     styles = ("words" * ("words" in cell.style) for cell in rows[0])
     head = "".join(
-        f'<th scope="col" class="{style}">{escape(text)}'
+        f'<th scope="col" class="{style}">{escape(text).replace(":", ":<wbr>")}'
         for text, style in zip(heads, styles, strict=True)
     )
     body = "".join(part for row in rows for part in _row(heads, row))

@@ -48,7 +48,8 @@ MEASURES = {
     ),
     "action_errors": Measure(
         "Action errors",
-        "The share of dribbles, passes, clearances and markings that had failed a second later.",
+        "The share of dribbles, passes, clearances and markings that had failed a second later. "
+        "Shots are not counted.",
         True,
     ),
 }

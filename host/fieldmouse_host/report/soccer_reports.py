@@ -108,7 +108,8 @@ class Training:
                 soccer.improvement(after, self.before),
             ),
             paragraph(
-                soccer.habits(after, "Its players now"),
+                soccer.habits(self.before, "Untrained, its players"),
+                soccer.habits(after, "Now they"),
                 *(soccer.comparison(after, other) for other in self.others[:1]),
             ),
             REPLAYED,

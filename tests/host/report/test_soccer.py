@@ -124,7 +124,7 @@ def test_training_is_reported_before_and_after_and_is_not_changed_by_it(
     score = run("evaluate", "a.fm", "--against", "expert", "--matches", 2, "--json")
     page = visit("a.html")
     after = f"Afterwards it won {score['wins']}, drew {score['draws']} and lost {score['losses']}"
-    for words in ("three a side", course, "Before training it won", after):
+    for words in ("three a side", course, "Before training it won", after, "Untrained, its"):
         assert words in summary(page)
     assert rows(page, "statistics")["Possession"]["a.fm"] == f"{score['possession']:.1%}"
     assert defined(page)[:3] == ["untrained", "a.fm", "expert"]
