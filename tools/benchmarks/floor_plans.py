@@ -1,4 +1,4 @@
-"""The shipped navigator and both baselines in ten hand-drawn buildings that nothing was tuned on."""
+"""The shipped navigator and both baselines in ten buildings that nothing was tuned on."""
 
 from pathlib import Path
 
@@ -28,7 +28,7 @@ def report(episodes: str = "200", seed: str = "61") -> None:
             total[1] += score["collided"]
             total[2] += score["arrived"] * (score["path_ratio"] or 0)
             cells.append(_cell(score["arrived"], score["collided"], score["path_ratio"] or 0))
-        row(path.stem.replace("-", " ").capitalize(), *cells)
+        row(path.stem.replace("_", " ").capitalize(), *cells)
     count = len(PLANS)
     row("All", *(_cell(ends / count, hits / count, ways / ends) for ends, hits, ways in totals))
 

@@ -65,7 +65,7 @@ class Figures(_Part):
     motors: _MotorFigures = _MotorFigures()
     body: BodyFigures = BodyFigures()
     camera: CameraFigures = CameraFigures()
-    sonar: list[_SonarFigures] = Field([], max_length=SONARS)
+    sonar: list[_SonarFigures] = Field(default=[], max_length=SONARS)
 
 
 def read_figures(path: Path) -> Figures:

@@ -56,7 +56,7 @@ class Trip(Table):
 class MapFile(Table):
     version: Literal[1] = 1
     size: tuple[Metres, Metres] | None = None
-    ros_map: str | None = Field(None, min_length=1)
+    ros_map: str | None = Field(default=None, min_length=1)
     round: list[Round] = Field([], max_length=MAX_OBSTACLES)
     square: list[Square] = Field([], max_length=MAX_OBSTACLES)
     wall: list[Wall] = Field([], max_length=MAX_OBSTACLES)

@@ -85,7 +85,7 @@ def _robot_step_s(lcs: Classifiers, robots: int, rooms: int = ROOMS) -> float:
 
 
 def _irsim_rate(rooms: int = 5, steps: int = 200) -> float:
-    """With one ray for each sonar, where we cast three, and with commands made beforehand."""
+    """With one ray for each sonar, and with commands made beforehand."""
     commands = [np.array([[0.1], [1.0]])] * 3  # small circles, so that none collides and stops
     with redirect_stdout(sys.stderr):  # it talks as it is imported
         from benchmarks.irsim_world import make_world
