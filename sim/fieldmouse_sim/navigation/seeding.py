@@ -122,7 +122,7 @@ class Seeder:
             key = (SEEDING, self._seed, number)
             episode = Episode(generate(robots, *key), None, *key, body=self._body)
             for seen in episode.views:
-                seen[:] = Navigator(self._lcs, **firmware_options(self._body)).view
+                seen[:] = Navigator(self._lcs, learning=True, **firmware_options(self._body)).view
             last: list[np.ndarray | None] = [None] * robots
             going = True
             while going:

@@ -152,8 +152,9 @@ class Training:
         for number, _ in enumerate(seeder.run(SEEDING_EPISODES, 3), 1):
             if number in SEEDINGS_TRIED:
                 lcs = untrained(self.plan)
-                sources.append((seeder.settled_values(), Counter(seeder.visits)))
-                distil(lcs, *sources[-1], SLACKS[number % len(SLACKS)], self.plan.seed)
+                values, known = seeder.settled_values(), Counter(seeder.visits)
+                sources.append((values, known))
+                distil(lcs, values, known, SLACKS[number % len(SLACKS)], self.plan.seed)
                 self._try(lcs, "seeding", number)
             yield
         values, known = sources[self.saved]
