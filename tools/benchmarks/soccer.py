@@ -26,6 +26,7 @@ from fieldmouse_sim.soccer.world.conditions import NOMINAL, Conditions, random_b
 from fieldmouse_sim.soccer.world.leagues import BALL, LEAGUES, TEAM
 
 from . import COMMAND
+from .tables import row
 
 TEAMS = Path("build/teams")
 MIROSOT = LEAGUES["mirosot"]
@@ -56,10 +57,6 @@ def _won(results: list[Result]) -> str:
     return f"{share:.1%} ({low * 100:.0f} to {high * 100:.0f})"
 
 
-def _row(*cells: str) -> None:
-    print("|", " | ".join(cells), "|", flush=True)
-
-
 def skills() -> None:
     print("Each drill's success over 1,000 scenes.")
     for name in DRILLS:
@@ -82,7 +79,7 @@ def _describe(league: str, title: str, results: list[Result]) -> None:
 
     shares = {skill: fmean(one.actions[skill] for one in results) for skill in SKILLS}
     favourite = max(SKILLS, key=shares.__getitem__)
-    _row(
+    row(
         *(league, title, str(len(results)), _won(results)),
         f"{mean('goals_for'):.1f} to {mean('goals_against'):.1f}",
         *(f"{mean('by_wall'):.0%}", f"{mean('penalties_conceded'):.2f}"),
@@ -95,7 +92,7 @@ def _describe(league: str, title: str, results: list[Result]) -> None:
 def shipped_teams(matches: str = "200", planner_matches: str = "200") -> None:
     from .released import Released  # which unpacks the release from git
 
-    _row(
+    row(
         *("League", "Against", "Matches", "Won", "Goals", "By a wall", "Penalties"),
         *("Most chosen", "Passes that arrive", "Their half, entries, errors"),
     )
@@ -119,12 +116,12 @@ def strategies() -> None:
         for theirs, ours in combinations_with_replacement(STRATEGIES, 2):
             if ours in ("fixed", "expert"):
                 score = summarise(play_matches(ours, theirs, league, 100))
-                _row(name, ours, theirs, "{wins}-{draws}-{losses}".format(**score))
+                row(name, ours, theirs, "{wins}-{draws}-{losses}".format(**score))
 
 
 def _judge(title: str, side: Side, others: Iterable[str], league: str = "mirosot") -> None:
     results = _played(side, "fixed", league)
-    _row(
+    row(
         title,
         _mean((one.opponent_half for one in results), ".1%"),
         _mean((one.box_entries for one in results), ".1f"),
@@ -153,12 +150,12 @@ def alternatives() -> None:
 
 
 def tuning() -> None:
-    _row("Team", "Won, by seed", "Goal difference, by seed")
+    row("Team", "Won, by seed", "Goal difference, by seed")
     for options in ("--method q --tune-rate 0.0002", "--method q"):
         teams = (_team(f"{options} --seed {seed}") for seed in range(4))
         scores = [summarise(play_matches(team, "fixed", MIROSOT, 100)) for team in teams]
         differences = (f"{one['goals_for'] - one['goals_against']:+.1f}" for one in scores)
-        _row(f"`{options}`", ", ".join(str(one["wins"]) for one in scores), ", ".join(differences))
+        row(f"`{options}`", ", ".join(str(one["wins"]) for one in scores), ", ".join(differences))
 
 
 def _season(
@@ -197,7 +194,7 @@ def adapting(teams: str = "20") -> None:
 
     coached = FuzzyQ.load(shipped.path("mirosot"))
     eager = {"Shared, eager": (True, (0.04, 0.1))}
-    _row("Model", "Learning", "Frozen", "Learning", "Gain")
+    row("Model", "Learning", "Frozen", "Learning", "Gain")
     for title, net, ways in (
         ("Shipped", coached, {"Each its own": (False, None), **eager}),
         ("--method q", _team("--method q"), eager),
@@ -206,7 +203,7 @@ def adapting(teams: str = "20") -> None:
         frozen = margins(net, False, (0, 0))
         for way, (shared, settings) in ways.items():
             learning = margins(net, shared, settings)
-            _row(title, way, *(_mean(one, "+.1f") for one in (frozen, learning, learning - frozen)))
+            row(title, way, *(_mean(one, "+.1f") for one in (frozen, learning, learning - frozen)))
 
     print("With left motors that give 80%, in one match against expert: frozen, and learning.")
 
@@ -215,7 +212,7 @@ def adapting(teams: str = "20") -> None:
         return _season(nets, learning, 1, "expert", Conditions(wheels=WEAK_LEFT), seed)
 
     seeds = range(JUDGING_SEED, JUDGING_SEED + 20)
-    _row(*(_mean(parallel_map(partial(limping, on), seeds), "+.1f") for on in (False, True)))
+    row(*(_mean(parallel_map(partial(limping, on), seeds), "+.1f") for on in (False, True)))
 
 
 def q_learned(matches: str = "200") -> None:
@@ -238,4 +235,4 @@ def safety() -> None:
         ]
 
     stages = zip(*parallel_map(career, range(JUDGING_SEED, JUDGING_SEED + 6)), strict=True)
-    _row(*(_mean(margins, "+.2f") for margins in stages))
+    row(*(_mean(margins, "+.2f") for margins in stages))

@@ -21,6 +21,7 @@ _REVERSE_BEYOND = 1240  # a little past square on, so that it does not dither
 _KICK_FRAMES = 6
 _STUCK_Q8 = 130  # with less traction than this for so long, it is in a jam
 _STUCK_FRAMES = 16
+_SCRUM_MM = 200
 _SPIN_WITHIN_MM = 101
 _SPIN_FRAMES = 14
 _BACKING_FRAMES = 7
@@ -50,12 +51,12 @@ def _want(drive: Drive, forward_mm_s: int, turn_mm_s: int, frames: int) -> None:
 def _begin_escape(drive: Drive, scene: Scene) -> None:
     """Spin if the ball is in the way, and otherwise back out."""
     drive.escapes = (drive.escapes + 1) & 3
-    on_ball = ball_distance_mm(scene, SELF) < _SPIN_WITHIN_MM
-    if on_ball and (drive.escapes or scene.number == KEEPER):
+    if drive.escapes and ball_distance_mm(scene, SELF) < _SPIN_WITHIN_MM:
         _want(drive, 0, scene.top_mm_s * scene.spin_to_free, _SPIN_FRAMES)
     else:
-        drive.detour_frames = 0 if scene.number == KEEPER else _DETOUR_FRAMES
-        _want(drive, scene.top_mm_s if drive.reversing else -scene.top_mm_s, 0, _BACKING_FRAMES)
+        drive.detour_frames = _DETOUR_FRAMES
+        pushing = drive.wanted.left_mm_s + drive.wanted.right_mm_s > 0
+        _want(drive, -scene.top_mm_s if pushing else scene.top_mm_s, 0, _BACKING_FRAMES)
 
 
 @kernel
@@ -73,32 +74,47 @@ def _course_error(drive: Drive, scene: Scene, elapsed_frames: int) -> int:
 
 
 @kernel
-def _follow_course(drive: Drive, scene: Scene, elapsed_frames: int) -> None:
-    """Turn in proportion to the error of course, and drive as fast as that turn allows.
-
-    Each speed is asked to change by what the tyres can give in a frame, the turn first. The motors
-    are then overdriven by as much as their lag needs to make that change.
-    """
-    error, top_mm_s = _course_error(drive, scene, elapsed_frames), scene.top_mm_s
-    size, speeds = abs(error), drive.history[drive.latest]
+def _aim_for(drive: Drive, top_mm_s: int, forward_aim_mm_s: int, turn_aim_mm_s: int) -> None:
+    """Ask each speed to change by what the tyres can give in a frame, the turn first. The motors
+    are then overdriven by as much as their lag needs to make that change."""
+    speeds = drive.history[drive.latest]
     forward_mm_s = (speeds.left_mm_s + speeds.right_mm_s) >> 1
     turn_mm_s = speeds.right_mm_s - forward_mm_s
-    # Slower motors cannot stop as fast a turn. The product is under 2**28.
-    aim_mm_s = error * drive.track_mm * _TURN_GAIN // (drive.motor_lag_ms + _TURN_LAG_MS) >> 6
-    turn_change_mm_s = (clamp(aim_mm_s, -top_mm_s, top_mm_s) - turn_mm_s) * _TURN_CLOSING_Q8 >> 8
+    turn_change_mm_s = (
+        clamp(turn_aim_mm_s, -top_mm_s, top_mm_s) - turn_mm_s
+    ) * _TURN_CLOSING_Q8 >> 8
     turn_change_mm_s = clamp(turn_change_mm_s, -_TURN_GRIP_MM_S, _TURN_GRIP_MM_S)
-
-    aim_mm_s = min(scene.speed_mm_s, _CORNERING_MM_S * max(_DRIVE_WITHIN - size, 0) // (size + 1))
-    if drive.reversing:
-        aim_mm_s = -aim_mm_s
     grip_mm_s = max(_FORWARD_GRIP_MM_S - (abs(turn_change_mm_s) * _GRIP_SHARED_Q8 >> 8), 0)
-    change_mm_s = clamp((aim_mm_s - forward_mm_s) * _FORWARD_CLOSING_Q8 >> 8, -grip_mm_s, grip_mm_s)
+    change_mm_s = (forward_aim_mm_s - forward_mm_s) * _FORWARD_CLOSING_Q8 >> 8
+    change_mm_s = clamp(change_mm_s, -grip_mm_s, grip_mm_s)
 
     overdrive_q4 = ((drive.motor_lag_ms + HALF_FRAME_MS) << 4) // FRAME_MS  # under 2**9
     turn_mm_s = clamp(turn_mm_s + (turn_change_mm_s * overdrive_q4 >> 4), -top_mm_s, top_mm_s)
     top_mm_s -= abs(turn_mm_s)
     forward_mm_s = clamp(forward_mm_s + (change_mm_s * overdrive_q4 >> 4), -top_mm_s, top_mm_s)
     _want(drive, forward_mm_s, turn_mm_s, 0)
+
+
+@kernel
+def _follow_course(drive: Drive, scene: Scene, elapsed_frames: int) -> None:
+    """Turn in proportion to the error of course, and drive as fast as that turn allows."""
+    error = _course_error(drive, scene, elapsed_frames)
+    size = abs(error)
+    # Slower motors cannot stop as fast a turn. The product is under 2**28.
+    turn_mm_s = error * drive.track_mm * _TURN_GAIN // (drive.motor_lag_ms + _TURN_LAG_MS) >> 6
+    most_mm_s = min(scene.speed_mm_s, _CORNERING_MM_S * max(_DRIVE_WITHIN - size, 0) // (size + 1))
+    _aim_for(drive, scene.top_mm_s, -most_mm_s if drive.reversing else most_mm_s, turn_mm_s)
+
+
+@kernel
+def _is_jammed(drive: Drive, scene: Scene) -> bool:
+    # Team-mates wait for different times, or two that are locked together would mirror each other.
+    if drive.still_frames < _STUCK_FRAMES + scene.number:
+        return False
+    # The learned skills know when to go on pushing at the ball, or at whoever is before the goal.
+    return not (
+        scene.learned and (scene.number == KEEPER or ball_distance_mm(scene, SELF) < _SCRUM_MM)
+    )
 
 
 @kernel
@@ -126,16 +142,17 @@ def _command_mm_s(drive: Drive, wanted_mm_s: int, gain_q12: int) -> int:
 
 @kernel
 def steer(drive: Drive, scene: Scene, elapsed_frames: int) -> None:
-    """Set the wheels for the scene's course or spin, unless an earlier spin or a jam has them."""
+    """Set the wheels for what the scene asks, unless an earlier spin or a jam has them."""
     # A free frame only halves the count, since noise makes a few in any jam.
     held = drive.traction_q8 < _STUCK_Q8
     drive.still_frames = drive.still_frames + elapsed_frames if held else drive.still_frames >> 1
     if drive.escape_frames > 0:
         drive.escape_frames -= elapsed_frames
         drive.still_frames = 0
-    # Team-mates wait for different times, or two that are locked together would mirror each other.
-    elif drive.still_frames >= _STUCK_FRAMES + scene.number:
+    elif _is_jammed(drive, scene):
         _begin_escape(drive, scene)
+    elif scene.learned and drive.detour_frames <= 0:
+        _aim_for(drive, scene.top_mm_s, scene.forward_aim_mm_s, scene.turn_aim_mm_s)
     elif scene.spin:
         _want(drive, 0, scene.top_mm_s * scene.spin, _KICK_FRAMES)
     else:

@@ -2,7 +2,7 @@
 
 from ..fixed import clamp
 from ..native import kernel
-from .scene import CLEAR, MARK, MAX_TOP_MM_S, PASS, SELF, SHOOT, Pitch, Scene
+from .scene import CLEAR, MARK, MAX_TOP_MM_S, PASS, SELF, SHOOT, Pitch, Scene, has_learned_skill
 from .steering import go_to
 
 # The room to leave round a barred area: most with the ball in it, and less as the ball goes off.
@@ -105,7 +105,9 @@ def support(scene: Scene) -> None:
 def give_way(scene: Scene) -> bool:
     """Head for a place to wait if the ball is for another to play, and return whether we did."""
     for_keeper = _in_area(scene.pitch, -scene.ball_x_mm, scene.ball_y_mm)
-    if scene.action == MARK or (scene.in_reach and not for_keeper):
+    # The learned skills know how to back a team-mate up, so with them the second always goes.
+    goes = scene.in_reach == 1 or (scene.rank == 1 and has_learned_skill(scene))
+    if scene.action == MARK or (goes and not for_keeper):
         return False
     support(scene)
     return True

@@ -7,7 +7,7 @@ from ..fixed import whole_number
 from ..fwnn.network import FuzzyQ
 from ..fwnn.qlambda import abandon, best, decide, end, learn
 from ..fwnn.structs import Episode, Model
-from ..layout import Struct, part, word
+from ..layout import Bytes, Struct, part, word
 from ..native import kernel, words
 from .balance import Balance, learn_balance
 from .ball import find_rank, note_taker, predict_ball
@@ -23,8 +23,8 @@ from .drive import (
     predict_pose,
 )
 from .features import INPUT_COUNTS, INPUT_SETS, measure
-from .keeper import keep_goal
 from .placing import take_place
+from .policy import Policy, run_policy
 from .reward import REWARDS, Reward, accumulate, collect, new_goal
 from .scene import (
     BALL_SEEN,
@@ -63,6 +63,7 @@ class PlayerState(Struct):
     reward = part(Reward)
     balance = part(Balance)
     drive = part(Drive)
+    policy = part(Policy)
 
 
 @kernel
@@ -77,7 +78,7 @@ def perceive(player: PlayerState, elapsed_frames: int) -> int:
             steer(player.drive, scene, elapsed_frames)
         else:
             stand(player.drive, scene)
-        player.wait_frames = 0
+        player.wait_frames = player.policy.wait_frames = 0
         note_taker(scene)
         return IDLE
     if player.learning:
@@ -104,14 +105,17 @@ def sense(player: PlayerState, episode: Episode) -> None:
 
 
 @kernel
-def act(player: PlayerState, elapsed_frames: int) -> None:
+def act(player: PlayerState, weights: Bytes, elapsed_frames: int) -> None:
     """Set the wheels for the scene's action."""
-    player.scene.spin = 0
-    if player.scene.number == KEEPER:
-        keep_goal(player.scene)
+    scene = player.scene
+    scene.spin, scene.learned = 0, int(scene.number == KEEPER)
+    if scene.number != KEEPER:
+        perform(scene)
+    if scene.learned:
+        run_policy(player.policy, weights, scene, player.drive, elapsed_frames)
     else:
-        perform(player.scene)
-    steer(player.drive, player.scene, elapsed_frames)
+        player.policy.wait_frames = 0
+    steer(player.drive, scene, elapsed_frames)
 
 
 @kernel
@@ -125,7 +129,9 @@ def _choose(player: PlayerState, model: Model, episode: Episode) -> None:
 
 
 @kernel
-def play(player: PlayerState, model: Model, episode: Episode, elapsed_frames: int) -> None:
+def play(
+    player: PlayerState, weights: Bytes, model: Model, episode: Episode, elapsed_frames: int
+) -> None:
     """A whole frame, with a network choosing the actions. An episode runs from goal to goal.
 
     A coached model's values differ by far more than its actions' worth, which Q-learning would
@@ -146,7 +152,7 @@ def play(player: PlayerState, model: Model, episode: Episode, elapsed_frames: in
         accumulate(player.reward, scene)
     if found == DECIDE:
         _choose(player, model, episode)
-    act(player, elapsed_frames)
+    act(player, weights, elapsed_frames)
 
 
 def read_label(net: FuzzyQ) -> dict[str, Any]:
@@ -163,6 +169,15 @@ def _labelled(label: dict[str, Any], key: str, names: tuple[str, ...]) -> int:
     if name not in names:
         raise ValueError(f"the {key} must be one of {', '.join(names)}, not {name!r}")
     return names.index(name)
+
+
+def skill_weights(number: int) -> bytes:
+    """Those of the learned skills. A board has room for only the ones that its robot needs."""
+    if number == KEEPER:
+        from .keeper_weights import WEIGHTS
+    else:
+        from .player_weights import WEIGHTS
+    return WEIGHTS
 
 
 class Player:
@@ -198,6 +213,7 @@ class Player:
             )
         self.net = net
         self.number = whole_number("number", number, 0, TEAM_POSES - 1)
+        self.weights = skill_weights(self.number)
         period_frames = label.get("period_frames", DEFAULT_PERIOD_FRAMES)
         period_frames = whole_number("period_frames", period_frames, 1, _MAX_PERIOD_FRAMES)
         self.state = state = words(PlayerState.WORDS, PlayerState.FIRST)
@@ -222,4 +238,4 @@ class Player:
 
     def play(self, elapsed_frames: int = 1) -> None:
         """Leave the action and wheel speeds for this world in the scene. Allocates nothing."""
-        play(self.state, self.net.model, self.net.episode, elapsed_frames)
+        play(self.state, self.weights, self.net.model, self.net.episode, elapsed_frames)

@@ -58,25 +58,37 @@ def _next_gauge(
 
 
 @kernel
-def _play_and_report(
+def _play(
     turn: Turn,
     own: SessionState,
     link: Link,
     incoming: Bytes,
+    player: PlayerState,
+    weights: Bytes,
+    model: Model,
+    episode: Episode,
+) -> bool:
+    """Returns whether the host wants a report."""
+    scene = player.scene
+    unpack(link, incoming, scene.world.words)
+    if is_new(turn, own, link):
+        play(player, weights, model, episode, turn.elapsed_frames)
+        turn.action = scene.action
+        turn.left_mm_s, turn.right_mm_s = scene.left_mm_s, scene.right_mm_s
+    return own.invited == 1
+
+
+@kernel
+def _report(
+    turn: Turn,
+    own: SessionState,
+    link: Link,
     outgoing: Bytes,
     safety: Safety,
     player: PlayerState,
     model: Model,
     episode: Episode,
 ) -> int:
-    scene = player.scene
-    unpack(link, incoming, scene.world.words)
-    if is_new(turn, own, link):
-        play(player, model, episode, turn.elapsed_frames)
-        turn.action = scene.action
-        turn.left_mm_s, turn.right_mm_s = scene.left_mm_s, scene.right_mm_s
-    if not own.invited:
-        return 0
     _next_gauge(turn, safety, player, model, episode)
     return answer(own, link, outgoing, REPORT, turn.words)
 
@@ -102,6 +114,7 @@ class Robot(LinkedRobot):
         super().__init__(net, session, supervisor)
         self.player = Player(net, session.number, **options)
         self._state, self._model, self._episode = self.player.state, net.model, net.episode
+        self._weights = self.player.weights
 
     def parameters(self) -> tuple[Any, ...]:
         most_mm_s = min(self.supervisor.wheels.full_mm_s, MAX_TOP_MM_S)
@@ -120,17 +133,11 @@ class Robot(LinkedRobot):
             _prepare(self._state, self._own, self._link, self._incoming)
 
     def _respond(self) -> int:
-        return _play_and_report(
-            self._turn,
-            self._own,
-            self._link,
-            self._incoming,
-            self._outgoing,
-            self._safety,
-            self._state,
-            self._model,
-            self._episode,
-        )
+        turn, own, link = self._turn, self._own, self._link
+        state, model, episode = self._state, self._model, self._episode
+        if _play(turn, own, link, self._incoming, state, self._weights, model, episode):
+            return _report(turn, own, link, self._outgoing, self._safety, state, model, episode)
+        return 0
 
     def _act(self, now_ms: int) -> None:
         phase = self._state[PlayerState.scene + Scene.world + World.phase]

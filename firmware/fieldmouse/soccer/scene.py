@@ -101,6 +101,9 @@ class Scene(Struct):
     speed_mm_s = word(0, 1 << 17, "The drive holds this to what the robot can do")
     spin = word(-1, 1, "1 or -1 to spin on the spot instead, anticlockwise or clockwise")
     spin_to_free = word(-1, 1, "The way to spin if jammed against the ball")
+    learned = word(0, 1, "1 to go by the learned skills' two speeds instead")
+    forward_aim_mm_s = word(-1 << 16, 1 << 16)
+    turn_aim_mm_s = word(-1 << 17, 1 << 17, "Half of the right wheel's speed less the left's")
     left_mm_s = word(-MAX_TOP_MM_S, MAX_TOP_MM_S)
     right_mm_s = word(-MAX_TOP_MM_S, MAX_TOP_MM_S)
 
@@ -108,6 +111,12 @@ class Scene(Struct):
 
     pitch = part(Pitch)
     world = part(World)
+
+
+@kernel
+def has_learned_skill(scene: Scene) -> bool:
+    """Whether the action is one that the network of policy.py carries out."""
+    return scene.action == SHOOT or scene.action == CLEAR  # noqa: SIM109
 
 
 @kernel

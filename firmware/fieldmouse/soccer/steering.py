@@ -20,7 +20,6 @@ _SLOWEST_MM_S = 478
 _MAX_LEAD_MS = 662
 
 # Aiming. The nearer a ball is to a wall, the nearer to along the wall it must be sent.
-_TAIL_MS = 71  # our line to the ball is taken from where we were this long ago
 _DRIFT_Q8 = 148
 _DRIFT_MM_S = 509
 _WALL_GAP_MM = 41
@@ -126,8 +125,8 @@ def _approach(scene: Scene, x_mm: int, y_mm: int, aim: int, speed_mm_s: int, has
 
 
 @kernel
-def strike_between(scene: Scene, x_mm: int, low_mm: int, high_mm: int, speed_mm_s: int) -> None:
-    """Drive through the ball at this speed, so that it crosses x_mm between two values of y."""
+def strike(scene: Scene, x_mm: int, y_mm: int, speed_mm_s: int) -> None:
+    """Swing round behind the ball, and drive through it at this speed towards a place."""
     pitch, ball = scene.pitch, scene.world.ball
     dx_mm, dy_mm = scene.ball_x_mm - scene.x_mm, scene.ball_y_mm - scene.y_mm
     distance_mm = length(dx_mm, dy_mm)
@@ -136,21 +135,16 @@ def strike_between(scene: Scene, x_mm: int, low_mm: int, high_mm: int, speed_mm_
     meet_x_mm = clamp(scene.ball_x_mm + (ball.vx_mm_s * lead_ms >> 10), -most_mm, most_mm)
     meet_y_mm = rebounded_mm(pitch, scene.ball_y_mm + (ball.vy_mm_s * lead_ms >> 10))
 
-    # Of the targets, take the one that is nearest to the line that we are on.
-    tail_mm = scene.forward_mm_s * _TAIL_MS >> 10
-    run_mm = max(meet_x_mm - scene.x_mm + (tail_mm * scene.front_x_q14 >> 14), 1)
-    rise_mm = meet_y_mm - scene.y_mm + (tail_mm * scene.front_y_q14 >> 14)
-    x_mm -= meet_x_mm
-    y_mm = clamp(meet_y_mm + rise_mm * x_mm // run_mm, low_mm, high_mm) - meet_y_mm  # under 2**27
+    x_mm, y_mm = x_mm - meet_x_mm, y_mm - meet_y_mm
     # The ball keeps its sideways speed, so aim off by what it will drift on the way.
     drift_q8 = length(x_mm, y_mm) * _DRIFT_Q8 // (_DRIFT_MM_S + length(ball.vx_mm_s, ball.vy_mm_s))
     wanted = bearing(x_mm - (ball.vx_mm_s * drift_q8 >> 8), y_mm - (ball.vy_mm_s * drift_q8 >> 8))
     aim = _playable(pitch, wanted, meet_x_mm, meet_y_mm)
-    # With a wide target, or an opponent closing in, the first touch matters more than the aim.
+    # With an opponent closing in, the first touch matters more than the aim.
     pressed = (
         scene.rival != SELF and ball_distance_mm(scene, scene.rival) < distance_mm + _PRESSED_MM
     )
-    _approach(scene, meet_x_mm, meet_y_mm, aim, speed_mm_s, pressed or high_mm - low_mm > 300)
+    _approach(scene, meet_x_mm, meet_y_mm, aim, speed_mm_s, pressed)
 
     # Where a wall leaves no room to get behind the ball, a spinning robot's corner kicks it out.
     off = wrap(bearing(dx_mm, dy_mm) - wanted)
@@ -160,9 +154,3 @@ def strike_between(scene: Scene, x_mm: int, low_mm: int, high_mm: int, speed_mm_
     hemmed_in = abs(wrap(aim - wanted)) > _SPIN_OFF_WALL and distance_mm < _SPIN_OFF_WALL_MM
     if hemmed_in or (beside and wall_gap_mm < _SPIN_WALL_MM):
         scene.spin = scene.spin_to_free
-
-
-@kernel
-def strike(scene: Scene, target_x_mm: int, target_y_mm: int, speed_mm_s: int) -> None:
-    """Swing round behind the ball, and drive through it at this speed towards a target."""
-    strike_between(scene, target_x_mm, target_y_mm, target_y_mm, speed_mm_s)

@@ -51,7 +51,7 @@ def _advance(game: Record, robots: np.ndarray, infos: np.ndarray, begun: bool) -
             for row, robot in enumerate(robots):
                 player = PlayerState(robot.player)
                 if infos[row, _FOUND] != IDLE:
-                    act(player, 1)
+                    act(player, game.weights[robot.index // TEAM, 1], 1)
                 scene = player.scene
                 loop.command(game, robot.index, scene.action, scene.left_mm_s, scene.right_mm_s)
             loop.run_controllers(game)

@@ -5,6 +5,7 @@ import numpy as np
 from fieldmouse.desktop.jit import compiled
 from fieldmouse.fwnn.structs import Episode, Model
 from fieldmouse.soccer.player import DECIDE, IDLE, PlayerState, act, perceive, play
+from fieldmouse.soccer.policy import WEIGHT_BYTES
 from fieldmouse.soccer.scene import FULL_TIME, PLAYING, Scene, World
 
 from ..numerics.records import Record, record_type
@@ -46,6 +47,7 @@ GAME = record_type(
     actions=("i8", BALL),
     team_views=("i4", (2, World.WORDS)),
     tables=("f8", (2, *np.shape(EXPERT_WEIGHTS))),
+    weights=("u1", (2, 2, WEIGHT_BYTES)),  # of each team's keeper, and of its players
     rng=("u8", 1),
 )
 # The truth at one moment, for replays.
@@ -155,16 +157,17 @@ def run_controllers(game: Record) -> None:
             continue
         player = PlayerState(controller.player)
         scene = player.scene
+        weights = game.weights[index // TEAM, min(index % TEAM, 1)]
         read_team_view(game, index, scene)
         if controller.driver == LEARNER:
-            play(player, Model(controller.model), Episode(controller.episode), 1)
+            play(player, weights, Model(controller.model), Episode(controller.episode), 1)
         else:
             found = perceive(player, 1)
             if found == DECIDE:
                 table = game.tables[index // TEAM]
                 scene.action = choose(controller.driver, scene, table, game.rng)
             if found != IDLE:
-                act(player, 1)
+                act(player, weights, 1)
         command(game, index, scene.action, scene.left_mm_s, scene.right_mm_s)
 
 

@@ -7,6 +7,7 @@ from typing import TypeAlias
 import numpy as np
 
 from fieldmouse.soccer import SKILLS, Player
+from fieldmouse.soccer.player import skill_weights
 
 from ..numerics.records import Record, new_record
 from ..numerics.rng import EVALUATION, derive_seed
@@ -74,6 +75,7 @@ class Match:
         self.game.rules = league.record()
         self.game.referee.swapped = swapped
         self.game.rng[0] = derive_seed(stream, seed)
+        self.game.weights = [np.frombuffer(skill_weights(number), np.uint8) for number in (0, 1)]
         add_body(self.game.bodies, BALL)
         self.players: dict[int, Player] = {}
         self._pinned: list[object] = []  # keeps alive the buffers that the controllers point to

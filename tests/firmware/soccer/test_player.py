@@ -1,10 +1,12 @@
 import json
 import math
+from unittest.mock import patch
 
 import pytest
 from checked_fieldmouse.fwnn import FuzzyQ as CheckedQ
 from checked_fieldmouse.soccer import Player as CheckedPlayer
 from checked_fieldmouse.soccer import player as checked_player
+from checked_fieldmouse.soccer import policy as checked_policy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -160,6 +162,12 @@ def wire_values(width):
     return st.integers(low, high) | st.sampled_from([low, high, 0])
 
 
+def saturated_layer(weights, inputs_q8, inputs, units_q8, units, low):
+    """Quicker than the real one, whose own test shows that it can take inputs of this size."""
+    assert sum(abs(inputs_q8[i]) for i in range(inputs)) < 1 << 20
+    units_q8[0] = units_q8[1] = 8191 if inputs_q8[0] & 1 else low
+
+
 @settings(max_examples=300)
 @given(
     st.tuples(*map(wire_values, Pitch.BITS)) | st.none(),
@@ -184,8 +192,9 @@ def test_nothing_that_the_link_can_carry_overflows_or_overspeeds(
         view.world.phase = scene.PLAYING
         view.world.seen |= scene.BALL_SEEN | 1 << number
         for action in range(len(SKILLS)):
-            player.play(elapsed)
-            view.action = action
-            checked_player.act(player.state, elapsed)
+            with patch.object(checked_policy, "_layer", saturated_layer):
+                player.play(elapsed)
+                view.action = action
+                checked_player.act(player.state, player.weights, elapsed)
             assert max(abs(view.left_mm_s), abs(view.right_mm_s)) <= body[0]
             assert all(0 <= level <= ONE for level in state_of(net))

@@ -25,9 +25,10 @@ from ..models import input_count, label
 from ..world.body import Body
 from ..world.conditions import randomised
 from ..world.leagues import FRAME_HZ, LEAGUES
-from .critic import Critic
+from .advantages import discounted_sums
 from .critic_features import FEATURE_COUNT
 from .imitation import first_weights
+from .perceptron import Perceptron
 from .policy import TERMS, damping, features, rule_features
 from .rollout import ACTIONS, VALUE_PER_LOGIT, collect_rollout
 
@@ -78,21 +79,11 @@ class CoachPlan:
         return float(np.exp(-self.period_frames / FRAME_HZ / HORIZON_S))
 
 
-def discounted_sums(td_errors: np.ndarray, decay: float, last: np.ndarray) -> np.ndarray:
-    """Each TD error, plus the decaying ones after it in its episode."""
-    totals, carried, reach = td_errors.copy(), np.float32(decay) * ~last, 1
-    while carried.max() > 1e-4:
-        totals[:-reach] += carried[:-reach] * totals[reach:]
-        carried[:-reach] *= carried[reach:]
-        reach *= 2
-    return totals
-
-
 class Coach:
     def __init__(self, plan: CoachPlan) -> None:
         self.plan = plan
         self.opponents = sorted(set(plan.against))
-        self.critic = Critic(FEATURE_COUNT + len(self.opponents), self._random())
+        self.critic = Perceptron((FEATURE_COUNT + len(self.opponents), 96, 48, 1), self._random())
         self.done = 0  # rounds
         self.inputs = input_count(plan.inputs)
         self.damping = damping(self.inputs)
@@ -171,11 +162,11 @@ class Coach:
         rewards = transitions["reward"] + PER_BOX_ENTRY * transitions["box_entries"]
         rewards += per_half * np.sign(critic_inputs[:, 0])
 
-        values = self.critic.values(critic_inputs)
+        values = self.critic.outputs(critic_inputs)[:, 0]
         td_errors = rewards + gamma * np.roll(values, -1) * ~last - values
         targets = values + discounted_sums(td_errors, gamma * CRITIC_LAMBDA, last)
         for epoch in range(2):
-            self.critic.fit(critic_inputs, targets, self._random(1 + epoch, self.done + 1))
+            self.critic.fit(critic_inputs, targets[:, None], self._random(1 + epoch, self.done + 1))
         return values, discounted_sums(td_errors, gamma * self._scheduled(ADVANTAGE_LAMBDAS), last)
 
     def _learn(self, transitions: np.ndarray, opponents: np.ndarray) -> None:

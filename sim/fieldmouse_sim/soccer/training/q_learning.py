@@ -160,7 +160,9 @@ def candidates(net: FuzzyQ, plan: Plan) -> Iterator[tuple[int, FuzzyQ]]:
     """
     net = copy.deepcopy(net)
     numbers = itertools.count(plan.matches)
-    for _ in range(plan.candidates):
+    for candidate in range(plan.candidates):
+        for number in itertools.islice(numbers, MATCHES_APART if candidate else 0):
+            _train_match(net, plan, number, LATE_RATE, EXPLORING[1])
         trials = (
             result
             for opponent in plan.against
@@ -175,8 +177,6 @@ def candidates(net: FuzzyQ, plan: Plan) -> Iterator[tuple[int, FuzzyQ]]:
             )
         )
         yield sum(result.goal_difference for result in trials), copy.deepcopy(net)
-        for number in itertools.islice(numbers, MATCHES_APART):
-            _train_match(net, plan, number, LATE_RATE, EXPLORING[1])
 
 
 def best_of(scored: Iterable[tuple[int, FuzzyQ]]) -> FuzzyQ:

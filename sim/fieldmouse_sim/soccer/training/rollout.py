@@ -102,7 +102,7 @@ def _play(game: Record, reward_words: np.ndarray, rollout: Record, began_at: np.
                 if not recorded:
                     rollout[now].reward += collect(reward, scene, 0) / ONE * (not rollout[now].last)
                     now, recorded = now + 1, True
-                    write_features(game, rollout[now].critic_features)
+                    write_features(game, 0, rollout[now].critic_features)
                 _sample_action(game, game.controllers[number], rollout[now].choices[number])
 
 

@@ -41,4 +41,4 @@ def test_it_is_held_out_of_training_and_has_none_of_our_skills():
     assert "planner" not in (*Plan().against, *CoachPlan().against)
     used = {file.stem for file in imported_files(Path(planner.__file__).with_name("team.py"))}
     assert "search" in used
-    assert not used & {"skills", "steering", "keeper", "player", "strategies", "physics"}
+    assert not used & {"skills", "steering", "policy", "player", "strategies", "physics"}

@@ -18,8 +18,8 @@ from fieldmouse_sim.soccer.evaluation import (
     visited_states,
 )
 from fieldmouse_sim.soccer.match import Match
-from fieldmouse_sim.soccer.training.coach import Coach, CoachPlan, discounted_sums
-from fieldmouse_sim.soccer.training.critic import Critic
+from fieldmouse_sim.soccer.training.advantages import discounted_sums
+from fieldmouse_sim.soccer.training.coach import Coach, CoachPlan
 from fieldmouse_sim.soccer.training.policy import features
 from fieldmouse_sim.soccer.training.rollout import VALUE_PER_LOGIT, collect_rollout
 from fieldmouse_sim.soccer.world.conditions import Conditions
@@ -78,15 +78,6 @@ def test_a_td_error_reaches_back_through_its_own_episode_alone():
     td_errors = np.array([1, 0, 8, 0, 0, 0, 16], np.float32)
     last = np.array([0, 0, 1, 0, 0, 0, 1], bool)
     assert discounted_sums(td_errors, 0.5, last).tolist() == [3, 4, 8, 2, 4, 8, 16]
-
-
-def test_the_critic_learns_what_no_line_can():
-    random = np.random.default_rng(0)
-    seen, unseen = random.uniform(-1, 1, (2, 20_000, 3)).astype(np.float32)
-    critic = Critic(3, random)
-    for _ in range(20):
-        critic.fit(seen, seen[:, 0] * seen[:, 1], random)
-    assert np.std(critic.values(unseen) - unseen[:, 0] * unseen[:, 1]) < 0.06  # a line leaves 0.33
 
 
 def test_a_few_rounds_take_a_team_from_nothing_to_nearly_the_experts_level():
