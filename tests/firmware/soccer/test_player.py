@@ -128,7 +128,8 @@ def test_it_leads_with_the_end_that_faces_the_ball(x, sign):
     view = arrange(player, ball=(0, 0), poses={1: (-400, 0, 0 if x > 0 else -2048)})
     for _ in range(14):  # as it gathers speed
         player.play()
-    assert min(sign * view.left_mm_s, sign * view.right_mm_s) > 1100
+    assert max(sign * view.left_mm_s, sign * view.right_mm_s) == 1200
+    assert min(sign * view.left_mm_s, sign * view.right_mm_s) > 900  # it may be steering
 
 
 @pytest.mark.parametrize(

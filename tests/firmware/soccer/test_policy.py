@@ -1,5 +1,7 @@
 """The learned skills' network, and what it is told."""
 
+from array import array
+
 import numpy as np
 import pytest
 from checked_fieldmouse.soccer import policy as checked_policy
@@ -60,9 +62,9 @@ def test_it_plays_the_same_in_a_mirror_and_back_to_front(number):
 @pytest.mark.parametrize("weight", [0, 255])
 @pytest.mark.parametrize("sign", [1, -1])
 def test_the_largest_weights_and_inputs_do_not_overflow_a_layer(weight, sign):
-    inputs, units = [sign * (1 << 20) // INPUTS] * INPUTS, [0]
+    inputs, units = array("i", [sign * (1 << 20) // INPUTS] * INPUTS), array("i", [0])
     checked_policy._layer(bytes([weight]) * INPUTS, inputs, INPUTS, units, 1, -8191)
-    assert units == [8191 * sign * (1 if weight else -1)]
+    assert units[0] == 8191 * sign * (1 if weight else -1)
 
 
 def test_each_network_is_whole():

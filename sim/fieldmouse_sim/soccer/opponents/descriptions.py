@@ -9,10 +9,10 @@ TEAMS = {
     "model of the physics",
 }
 SKILLS = {
-    "shoot": "hitting the ball hard at the open part of the goal",
+    "shoot": "playing to score",
     "dribble": "nudging the ball towards the goal",
     "pass": "rolling the ball to a team-mate",
-    "clear": "hitting the ball up the pitch by the quickest line",
+    "clear": "playing safe, and getting the ball up the pitch",
     "mark": "standing between our goal and the best-placed opponent",
 }
 REWARDS = {

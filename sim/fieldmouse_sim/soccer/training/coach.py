@@ -47,8 +47,8 @@ SAMPLED = 13  # one choice in so many is enough to tell how far a step goes
 AVERAGED_SHARE = 0.3  # the model is the mean of this last share of the rounds
 
 # What the coach pays besides the robots' own reward, in goals.
-PER_SECOND_IN_THEIR_HALF = 0.03
-PER_BOX_ENTRY = 0.1
+PER_SECOND_IN_THEIR_HALF = 0.01
+PER_BOX_ENTRY = 0.04
 TOLERATED_ERRORS = 0.16  # under `error_cost`, so that a robot does not simply shun the ball
 
 # What a coached model goes on to learn with in real matches. At 0.01 each, a hundred matches cost a

@@ -89,9 +89,9 @@ def test_a_few_rounds_take_a_team_from_nothing_to_nearly_the_experts_level():
 
     coach.weights[:] = coach.mean_weights[:] = 0
     coach.weights[0, MARK] = coach.mean_weights[0, MARK] = 0.01  # or a tie would mean shooting
-    assert margin() < -10
+    assert margin() < -5
     list(coach.rounds())
-    assert margin() > -5
+    assert margin() > -2
 
 
 def test_exploring_on_the_robot_does_not_disturb_a_coached_models_gaps(coach):
