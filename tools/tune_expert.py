@@ -17,11 +17,11 @@ from fieldmouse_sim.soccer.opponents.strategies import EXPERT_WEIGHTS
 from fieldmouse_sim.soccer.world.conditions import randomised
 from fieldmouse_sim.soccer.world.leagues import LEAGUES
 
-OPPONENT = "always:clear"  # by far the strongest of the others
+OPPONENT = "always:clear"  # the strongest of the others
 PAIRS = 64
-SPREAD = 0.25
+SPREAD = 0.3
 HALF_S = 60  # many short matches tell more than a few long ones
-PER_SECOND_IN_THEIR_HALF = 0.02  # in goals, which are few in so short a match
+PER_SECOND_IN_THEIR_HALF = 0.005  # in goals, which are few in so short a match
 
 
 def score(weights: np.ndarray, seed: int) -> float:

@@ -43,6 +43,9 @@ STEPS = (0.25, 0.1)  # the root mean square change of the logits
 # These two keep every action in practice. With much less, a team stops trying others, and stalls.
 ENTROPY_WEIGHTS = (0.008, 0.002)
 WEIGHT_DECAY = 0.008  # of the weights, each round
+# Luck is ten times as great before a goal as in midfield. So that it does not drown what the other
+# decisions say, each advantage is scaled down by the size that the critic expected of it.
+LEAST_LUCK = 0.015
 SAMPLED = 13  # one choice in so many is enough to tell how far a step goes
 AVERAGED_SHARE = 0.3  # the model is the mean of this last share of the rounds
 
@@ -83,7 +86,7 @@ class Coach:
     def __init__(self, plan: CoachPlan) -> None:
         self.plan = plan
         self.opponents = sorted(set(plan.against))
-        self.critic = Perceptron((FEATURE_COUNT + len(self.opponents), 96, 48, 1), self._random())
+        self.critic = Perceptron((FEATURE_COUNT + len(self.opponents), 96, 48, 2), self._random())
         self.done = 0  # rounds
         self.inputs = input_count(plan.inputs)
         self.damping = damping(self.inputs)
@@ -162,12 +165,14 @@ class Coach:
         rewards = transitions["reward"] + PER_BOX_ENTRY * transitions["box_entries"]
         rewards += per_half * np.sign(critic_inputs[:, 0])
 
-        values = self.critic.outputs(critic_inputs)[:, 0]
+        values, luck = self.critic.outputs(critic_inputs).T
         td_errors = rewards + gamma * np.roll(values, -1) * ~last - values
         targets = values + discounted_sums(td_errors, gamma * CRITIC_LAMBDA, last)
+        advantages = discounted_sums(td_errors, gamma * self._scheduled(ADVANTAGE_LAMBDAS), last)
+        targets = np.column_stack([targets, abs(advantages)])
         for epoch in range(2):
-            self.critic.fit(critic_inputs, targets[:, None], self._random(1 + epoch, self.done + 1))
-        return values, discounted_sums(td_errors, gamma * self._scheduled(ADVANTAGE_LAMBDAS), last)
+            self.critic.fit(critic_inputs, targets, self._random(1 + epoch, self.done + 1))
+        return values, advantages * LEAST_LUCK / (LEAST_LUCK + luck.clip(0))
 
     def _learn(self, transitions: np.ndarray, opponents: np.ndarray) -> None:
         values, advantages = self._estimate_advantages(transitions, opponents)
