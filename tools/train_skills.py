@@ -25,7 +25,7 @@ def write_weights(role: str, weights: bytes) -> None:
     path.write_text(f'"""{about}"""\n\nWEIGHTS = (\n{lines})\n', encoding="utf-8")
 
 
-def main(rounds: int = 7000, seed: int = 0) -> None:
+def main(rounds: int = 8000, seed: int = 0) -> None:
     trainer = SkillTrainer(seed)
     for number in track(range(rounds), "Training"):
         trainer.train_round(number / rounds)

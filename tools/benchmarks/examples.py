@@ -1,11 +1,15 @@
 """How soon the example programs learn, on their simulated bodies."""
 
 from math import inf
+from pathlib import Path
+from shutil import which
 from statistics import median
+from tempfile import TemporaryDirectory
 
 import numpy as np
+from playwright.sync_api import sync_playwright
 
-from fieldmouse_host.report.crawling import figure
+from fieldmouse_host.report import crawling, write_report
 from fieldmouse_host.training.crawling import crawl, run_example
 from fieldmouse_sim.examples.balancer import BalancerBody
 from fieldmouse_sim.examples.line_follower import FollowerBody
@@ -53,5 +57,10 @@ def report(first_seed: str = "2000", count: str = "20") -> None:
 def picture() -> None:
     """As the demo draws it."""
     crawls = crawl(0)
-    figure(crawls).savefig(ROOT / "docs/learning.png", dpi=120)
+    with TemporaryDirectory() as folder, sync_playwright() as playwright:
+        write_report(report := Path(folder, "crawler.html"), "", crawling.section(crawls))
+        browser = playwright.chromium.launch(executable_path=which("chromium"))
+        page = browser.new_page(viewport={"width": 900, "height": 700})
+        page.goto(report.as_uri())
+        page.locator("figure.plot").screenshot(path=ROOT / "docs/learning.png")
     print(f"{crawls.headline()}. {crawls.outcome()}")

@@ -116,7 +116,7 @@ class Scene(Struct):
 @kernel
 def has_learned_skill(scene: Scene) -> bool:
     """Whether the action is one that the network of policy.py carries out."""
-    return scene.action == SHOOT or scene.action == CLEAR  # noqa: SIM109
+    return scene.action == SHOOT or scene.action == CLEAR
 
 
 @kernel

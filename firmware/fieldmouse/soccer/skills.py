@@ -1,4 +1,4 @@
-"""The actions of a field player. Each frame, `perform` sets the course for the current one."""
+"""The actions of a field player. Each frame, `perform` says how to drive for the current one."""
 
 from ..fixed import clamp
 from ..native import kernel

@@ -210,7 +210,7 @@ def actions(records: Sequence[Record]) -> str:
     return (
         heading("What the players do")
         + paragraph(
-            "Every robot but the keeper chooses among these actions, and a fixed skill steers it.",
+            "Every robot but the keeper chooses among these actions, and a skill then steers it.",
             "Those that are not going for the ball wait where their action will be useful.",
             "The figures are shares of the players' time.",
         )

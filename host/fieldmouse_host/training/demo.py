@@ -6,23 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from fieldmouse_sim.soccer.evaluation import summarise
-from fieldmouse_sim.soccer.training.q_learning import (
-    MATCHES_APART,
-    TRIAL_MATCHES,
-    Plan,
-    played,
-    resumed,
-    untrained,
-)
+from fieldmouse_sim.soccer.training.q_learning import AveragedPlan
 
 from ..common.outputs import resumable
 from ..models import shipped
 from ..report import crawling, write_report
 from ..report.markup import opening
-from ..report.words import counted
 from .crawling import crawl
-from .monitoring import Monitor
-from .soccer import chosen, learning, make_plan
+from .soccer import account, make_plan, monitor_for, q_learned
 
 ONE_SKILL = "always:clear"
 
@@ -34,32 +25,18 @@ def _free_names(folder: Path) -> tuple[Path, Path]:
     return next(pair for pair in pairs if not any(path.exists() for path in pair))
 
 
-def _how_saved(plan: Plan) -> str:
-    if plan.candidates == 1:
-        return "The saved team is the one at the end of the curve."
-    return (
-        "They are not the same team: how well a team plays changes by luck as it trains, so "
-        f"training went on, and the best of {plan.candidates} versions, {MATCHES_APART} matches "
-        f"apart, was saved. Each had a trial of {TRIAL_MATCHES} matches."
-    )
-
-
 def run_demo(folder: Path, **options: Any) -> dict[str, Any]:
     started = time.monotonic()
-    plan = make_plan(Plan, **options)
+    plan = make_plan(AveragedPlan, against=("fixed",), **options)
     model, report = _free_names(folder)
     with resumable(model, force=False) as partial:
         crawls = crawl(plan.seed)
-        net = resumed(plan, partial)
-        monitor = Monitor(plan, untrained(plan), plan.matches, partial.exists())
-        for _ in learning(net, plan, partial):
-            monitor.after(played(net), lambda: net)
-        saved = chosen(net, plan)
-        saved.save(model)
+        monitor = monitor_for(plan, partial.exists())
+        net = q_learned(plan, partial, monitor.after)
+        net.save(model)
 
-    course = f"learned from nothing by Q-learning, in {counted(plan.matches, 'match')}"
     others = ONE_SKILL, shipped.PREFIX + plan.league
-    training = monitor.finish("learned", saved, course, _how_saved(plan), others)
+    training = monitor.finish("learned", net, *account(plan, False), others)
     score = summarise(training.after.results)
     write_report(
         report,

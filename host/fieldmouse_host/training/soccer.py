@@ -1,6 +1,6 @@
 """Training a soccer team by either method, and scoring one."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any, TypeVar
@@ -16,8 +16,6 @@ from fieldmouse_sim.soccer.training.q_learning import (
     AveragedPlan,
     Plan,
     averaged,
-    best_of,
-    candidates,
     played,
     resumed,
     train,
@@ -67,20 +65,10 @@ def make_plan(method: type[Method], **options: Any) -> Method:
     return method(**options)
 
 
-def learning(net: FuzzyQ, plan: Plan, partial: Path) -> Iterator[None]:
-    """Yields after each match."""
+def q_learned(plan: Plan, partial: Path, after: AfterMatches) -> FuzzyQ:
+    net = resumed(plan, partial)
     for _ in tracked(train(net, plan), "Training", plan.matches, played(net)):
         net.save(partial)
-        yield
-
-
-def chosen(net: FuzzyQ, plan: Plan) -> FuzzyQ:
-    return best_of(tracked(candidates(net, plan), "Choosing", plan.candidates))
-
-
-def _q_learned(plan: Plan, partial: Path, after: AfterMatches) -> FuzzyQ:
-    net = resumed(plan, partial)
-    for _ in learning(net, plan, partial):
         after(played(net), lambda: net)
     for more, _ in enumerate(tracked(averaged(net, plan), "Averaging", plan.matches), 1):
         after(plan.matches + more, lambda: net)
@@ -96,13 +84,13 @@ def _coached(plan: CoachPlan, partial: Path, after: AfterMatches) -> FuzzyQ:
     return coach.model()
 
 
-def _monitor(plan: Plan | CoachPlan, is_resumed: bool) -> Monitor:
+def monitor_for(plan: Plan | CoachPlan, is_resumed: bool) -> Monitor:
     if isinstance(plan, CoachPlan):
         return Monitor(plan, Coach(plan).model(), plan.matches, is_resumed)
     return Monitor(plan, untrained(plan), 2 * plan.matches, is_resumed)
 
 
-def _account(plan: Plan | CoachPlan, frozen: bool) -> tuple[str, str]:
+def account(plan: Plan | CoachPlan, frozen: bool) -> tuple[str, str]:
     """How the team was trained, and how the saved one comes from the last that was tested."""
     if isinstance(plan, CoachPlan):
         course = f"was coached on a computer for {counted(plan.matches, 'match')}"
@@ -125,18 +113,18 @@ def train_soccer(
     method = one_of("method", method, METHODS)
     plan = make_plan(METHODS[method], **options)
     with resumable(output, force) as partial:
-        monitor = report and _monitor(plan, partial.exists())
+        monitor = report and monitor_for(plan, partial.exists())
         after = monitor.after if monitor else lambda *_: None
         if isinstance(plan, CoachPlan):
             net = _coached(plan, partial, after)
         else:
-            net = _q_learned(plan, partial, after)
+            net = q_learned(plan, partial, after)
         steps = net.steps
         if freeze:
             net.freeze()
         net.save(output)
     if report and monitor:
-        write_training(report, monitor.finish(output.name, net, *_account(plan, freeze)))
+        write_training(report, monitor.finish(output.name, net, *account(plan, freeze)))
     return {"model": str(output), "method": method, "steps": steps, **asdict(plan)}
 
 

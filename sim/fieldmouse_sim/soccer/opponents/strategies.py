@@ -25,9 +25,8 @@ FIXED_ROLES = (
     (-2.0, 2.0, CLEAR, DRIBBLE),  # the winger
 )
 
-# From tools/tune_expert.py, with a few then adjusted by hand: for the best-placed robot, then the
-# second and so on, a row for each action. A row weighs the five things that `_expert` lists, and
-# the greatest sum wins.
+# From tools/tune_expert.py: for the best-placed robot, then the second and so on, a row for each
+# action. A row weighs the five things that `_expert` lists, and the greatest sum wins.
 EXPERT_WEIGHTS = (
     (1.11, 0.77, 0.11, -0.05, 0.1),
     (-0.45, 0.21, 0.0, 0.31, 0.06),

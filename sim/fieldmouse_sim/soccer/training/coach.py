@@ -38,11 +38,11 @@ ROUND_MATCHES = 20
 HORIZON_S = 8.0
 # Pairs run from the first round to the last. The lambdas are those of generalised advantage
 # estimation: a small one has less noise, and a large one less of the critic's error.
-ADVANTAGE_LAMBDAS, CRITIC_LAMBDA = (0.45, 0.62), 0.8
+ADVANTAGE_LAMBDAS, CRITIC_LAMBDA = (0.3, 0.5), 0.8
 STEPS = (0.25, 0.1)  # the root mean square change of the logits
 # These two keep every action in practice. With much less, a team stops trying others, and stalls.
-ENTROPY_WEIGHTS = (0.008, 0.002)
-WEIGHT_DECAY = 0.008  # of the weights, each round
+ENTROPY_WEIGHTS = (0.004, 0.001)
+WEIGHT_DECAY = 0.004  # of the weights, each round
 # Luck is ten times as great before a goal as in midfield. So that it does not drown what the other
 # decisions say, each advantage is scaled down by the size that the critic expected of it.
 LEAST_LUCK = 0.015
@@ -50,8 +50,8 @@ SAMPLED = 13  # one choice in so many is enough to tell how far a step goes
 AVERAGED_SHARE = 0.3  # the model is the mean of this last share of the rounds
 
 # What the coach pays besides the robots' own reward, in goals.
-PER_SECOND_IN_THEIR_HALF = 0.01
-PER_BOX_ENTRY = 0.04
+PER_SECOND_IN_THEIR_HALF = 0.004
+PER_BOX_ENTRY = 0.02
 TOLERATED_ERRORS = 0.16  # under `error_cost`, so that a robot does not simply shun the ball
 
 # What a coached model goes on to learn with in real matches. At 0.01 each, a hundred matches cost a
@@ -68,7 +68,7 @@ class CoachPlan:
     inputs: str = INPUT_SETS[1]
     period_frames: int = 15
     error_cost: float = 0.0  # in goals, to the robot whose action fails
-    matches: int = 800
+    matches: int = 1200
     seed: int = 0
     robot: Body | None = None  # by default, another in each match
     their_robot: Body | None = None  # by default, as ours
@@ -156,8 +156,8 @@ class Coach:
     def _estimate_advantages(
         self, transitions: np.ndarray, opponents: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Each decision's value and advantage to the team. Only then does the critic learn from
-        these matches, or it would explain away what the team did."""
+        """Each decision's value and scaled advantage to the team. Only then does the critic learn
+        from these matches, or it would explain away what the team did."""
         gamma, last = self.plan.gamma, transitions["last"]
         known = np.eye(len(self.opponents), dtype=np.float32)[opponents]
         critic_inputs = np.hstack([transitions["critic_features"], known])

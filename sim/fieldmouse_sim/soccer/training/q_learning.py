@@ -6,7 +6,6 @@ import itertools
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import ClassVar
 
 import numpy as np
 
@@ -24,10 +23,11 @@ from ..world.body import Bodies, Body
 from ..world.conditions import Conditions, chosen_bodies
 from ..world.leagues import LEAGUES
 
+TERMS = 3
 # From the first match to the last. Plenty of exploring keeps every action's values up to date:
 # they differ by little, and a stale one wins by mistake.
 RATES = (0.3, 0.01)
-EXPLORING = (0.6, 0.4)
+EXPLORING = (0.5, 0.2)
 LATE_RATE = 0.04  # after the plan's matches, while versions are tried or averaged
 MATCHES_APART, TRIAL_MATCHES = 8, 16
 # What a trained model goes on to learn with in real matches.
@@ -39,7 +39,6 @@ MATCH_EXPLORING = 0.03
 class Plan:
     """By default, the paper's inputs, reward and rules."""
 
-    terms: ClassVar[int] = 3
     league: str = "mirosot"
     against: tuple[str, ...] = ("fixed",)  # in turn
     reward: str = REWARDS[0]
@@ -63,15 +62,12 @@ class Plan:
 
 @dataclass(frozen=True)
 class AveragedPlan(Plan):
-    """For a stronger team, which `averaged` finishes. Two terms make 128 rules in place of 2,187,
-    so that each has far more decisions to tell an action's worth from luck."""
+    """For a stronger team, which `averaged` finishes."""
 
-    terms: ClassVar[int] = 2
     against: tuple[str, ...] = ("expert",)
     reward: str = "progress"
     inputs: str = "tactical"
     tune_rate: float = 0.0
-    period_frames: int = 30
     matches: int = 200
 
 
@@ -82,7 +78,7 @@ def _label(net: FuzzyQ, plan: Plan, played: int) -> None:
 def untrained(plan: Plan, skills: int = len(SKILLS)) -> FuzzyQ:
     net = FuzzyQ(
         input_count(plan.inputs),
-        plan.terms,
+        TERMS,
         skills,
         shaping=False,
         gamma=0.8,

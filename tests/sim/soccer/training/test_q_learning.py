@@ -1,5 +1,6 @@
 import numpy as np
 
+from fieldmouse.fwnn import FuzzyQ
 from fieldmouse_host.models.rules import read_rules
 from fieldmouse_sim.learners.arrays import table_of
 from fieldmouse_sim.soccer.training.q_learning import AveragedPlan, averaged, untrained
@@ -14,7 +15,8 @@ def test_the_model_is_left_with_the_mean_of_its_values():
 
 
 def test_rules_of_two_terms_are_read_in_soccers_words():
-    net = untrained(AveragedPlan())
+    net = FuzzyQ(7, 2, 5, shaping=False)
+    net.label = untrained(AveragedPlan()).label
     table_of(net)[:] = np.arange(len(table_of(net)))
     rules = read_rules(net, None)
     assert {rule.conditions[1] for rule in rules} == {

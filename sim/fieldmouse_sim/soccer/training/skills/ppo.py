@@ -22,16 +22,18 @@ MATCHES, MATCH_STEPS, NEW_MATCHES = 64, 256, 8  # in each round
 GAMMA, CRITIC_LAMBDA, ADVANTAGE_LAMBDA = 0.988, 0.85, 0.68  # for a step of 0.05 s
 EPOCHS, BATCH, CLIP = 2, 4096, 0.2
 MOST_WEIGHT = 127 / 64
-EFFORT = np.float32([0.0001, 0.0003])  # pulls the outputs to 0, so that an idle robot keeps still
+# This pulls the outputs to 0, so that an idle robot keeps still.
+EFFORT = np.array([0.0001, 0.0003], np.float32)
 
 # The worth of a goal for, a goal against, the pitch's length gained, 5 s of dull play, our foul,
 # and theirs, which no robot is to go looking for.
-WORTHS = np.float32(
+WORTHS = np.array(
     [
         (0.1, -1.0, 0.2, -0.1, -0.8, 0.0),  # keeping goal
         (1.0, -0.2, 0.1, -0.12, -0.8, 0.0),  # shooting
         (0.0, -1.0, 0.5, -0.18, -0.8, 0.0),  # clearing
-    ]
+    ],
+    np.float32,
 )
 PER_M_ASTRAY = 0.6
 
@@ -48,7 +50,7 @@ PER_LENGTH_GAINED = (1.0, 0.5, 0.0, 0.0, 0.0)
 
 def _for_team(figures: np.ndarray, teams: np.ndarray) -> np.ndarray:
     """Turn rows of the critic's figures to the other team's side, where `teams` is 1."""
-    turned = figures[:, [1, 0, 2, 3, 5, 4]] * np.float32([1, 1, -1, 1, 1, 1])
+    turned = figures[:, [1, 0, 2, 3, 5, 4]] * np.array([1, 1, -1, 1, 1, 1], np.float32)
     return np.where(teams[:, None], turned, figures)
 
 
@@ -149,7 +151,7 @@ class SkillTrainer:
         rate: float,
     ) -> None:
         advantages = (advantages - advantages.mean()) / advantages.std()
-        precision = np.float32(deviations) ** -2
+        precision = np.array(deviations, np.float32) ** -2
         actions, old_squares = network.outputs(inputs) + noises, noises**2 @ precision
         for _ in range(EPOCHS):
             for batch in batches(len(inputs), BATCH, self.random):
