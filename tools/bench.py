@@ -16,7 +16,7 @@ SPEED = ("pico", "memory", "learners", "worlds", "link", "vision", "commands")
 PARTS = {
     "faults": ("faults:report", "a million bad frames at an armed robot"),
     "skills": ("soccer:skills", "each soccer drill's success"),
-    "teams": ("soccer:shipped_teams", "the shipped teams; or teams=MATCHES,PLANNER_MATCHES"),
+    "teams": ("soccer:shipped_teams", "the shipped teams; or teams=MATCHES,PLANNER,SEED"),
     "strategies": ("soccer:strategies", "the built-in teams against each other"),
     "strength": ("soccer:strength", "coached teams, from five seeds"),
     "alternatives": ("soccer:alternatives", "teams trained with other options"),

@@ -89,7 +89,8 @@ def _describe(league: str, title: str, results: list[Result]) -> None:
     )
 
 
-def shipped_teams(matches: str = "200", planner_matches: str = "200") -> None:
+def shipped_teams(matches: str = "200", planner_matches: str = "200", seed: str = "0") -> None:
+    """The shipped teams are those of seed 0. Those of another are trained here."""
     from .released import Released  # which unpacks the release from git
 
     row(
@@ -97,7 +98,8 @@ def shipped_teams(matches: str = "200", planner_matches: str = "200") -> None:
         *("Most chosen", "Passes that arrive", "Their half, entries, errors"),
     )
     for name, league in LEAGUES.items():
-        team, count = FuzzyQ.load(shipped.path(name)), int(matches)
+        count, options = int(matches), f"--league {name} --seed {seed}"
+        team = _team(options) if int(seed) else FuzzyQ.load(shipped.path(name))
         pairings: dict[str, tuple[Side, Side, int]] = {
             **{other: (team, other, count) for other in ("expert", "always:clear", "fixed")},
             "released": (team, Released(), count),
@@ -216,9 +218,12 @@ def adapting(teams: str = "20") -> None:
 
 
 def q_learned(matches: str = "200") -> None:
-    for other in ("expert", "always:clear", "fixed"):
-        results = play_matches(_team("--method q"), other, MIROSOT, int(matches), JUDGING_SEED)
-        _describe("mirosot", other, list(results))
+    for name, league in LEAGUES.items():
+        team = _team("--method q" + " --league vsss" * (name == "vsss"))
+        for other in ("expert", "fixed"):
+            _describe(
+                name, other, list(play_matches(team, other, league, int(matches), JUDGING_SEED))
+            )
 
 
 def safety() -> None:

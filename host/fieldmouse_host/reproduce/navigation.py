@@ -22,7 +22,7 @@ def _variant(title: str, about: str, seeded: bool = False, **options: Any) -> Va
         stages = list(training.learn())
         for stage in stages:
             yield Reading("arrived", stage.arrived, stage.episodes)
-            if stage.reward is not None:
+            if stage.reward is not None and stage.fitness is not None:
                 yield Reading("reward", stage.reward, stage.episodes)
                 yield Reading("fitness", stage.fitness, stage.episodes)
         yield Reading("swing", pstdev(stage.arrived for stage in stages[len(stages) // 2 :]))
