@@ -17,7 +17,7 @@ _FOR_LOADING = {
     "lcs.classifiers": "Classifiers._sizes Classifiers._inspect",
 }
 _FOR_ASSEMBLING = {
-    "soccer.player": "Player.__init__",
+    "soccer.player": "Player.__init__ skill_weights read_label",
     "soccer.robot": "LAYOUTS Robot.__init__",
     "link.robot": "LinkedRobot.__init__",
     "link.codec": "keyed Codec.__init__",
@@ -40,14 +40,14 @@ def _module(name: str) -> Any:
     return __import__("fieldmouse." + name, None, None, ["__name__"])
 
 
-def _learner(task: str, slots: Any, reseed: bool) -> Any:
+def _learner(task: str, slots: Any, number: int, reseed: bool) -> Any:
     kind = _module("fwnn.network").FuzzyQ if task == "soccer" else _module("lcs").Classifiers
 
     def playable(path: str) -> Any:
         gc.collect()
         made = kind.load(path)
         if task == "soccer":  # one that no player accepts would stop every boot from now on
-            _module("soccer").Player(made, 0)
+            _module("soccer").Player(made, number)
         return made
 
     learner = slots.load(playable)
@@ -124,7 +124,7 @@ def assemble(settings: dict[str, Any]) -> Any:
 
     # Then the model, which needs most of the heap in one piece.
     slots = _module("slots").Slots(settings["task"])
-    learner = _learner(settings["task"], slots, settings["reseed"])
+    learner = _learner(settings["task"], slots, settings["number"], settings["reseed"])
     _drop(_FOR_LOADING)
     chip = _module("board.chips." + settings["chip"])
     supervisor = _supervisor(chip, settings["motors"], settings["battery"])

@@ -133,11 +133,28 @@ class Robot(LinkedRobot):
             _prepare(self._state, self._own, self._link, self._incoming)
 
     def _respond(self) -> int:
-        turn, own, link = self._turn, self._own, self._link
-        state, model, episode = self._state, self._model, self._episode
-        if _play(turn, own, link, self._incoming, state, self._weights, model, episode):
-            return _report(turn, own, link, self._outgoing, self._safety, state, model, episode)
-        return 0
+        # With variables of its own, this would need a frame on the heap.
+        if not _play(
+            self._turn,
+            self._own,
+            self._link,
+            self._incoming,
+            self._state,
+            self._weights,
+            self._model,
+            self._episode,
+        ):
+            return 0
+        return _report(
+            self._turn,
+            self._own,
+            self._link,
+            self._outgoing,
+            self._safety,
+            self._state,
+            self._model,
+            self._episode,
+        )
 
     def _act(self, now_ms: int) -> None:
         phase = self._state[PlayerState.scene + Scene.world + World.phase]

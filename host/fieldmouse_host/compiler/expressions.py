@@ -104,15 +104,14 @@ def _chain(first: Code, rest: Sequence[tuple[str, Code]]) -> Code:
 
 def _sum(terms: Sequence[tuple[int, Expr]], constant: int) -> Code:
     parts = [("+" if sign > 0 else "-", value(term)) for sign, term in terms]
-    options = [_chain(_constant(constant), parts)] if constant or not parts else []
+    # No sum starts with a minus sign. MicroPython 1.25 would negate the variable itself.
+    options = [_chain(_constant(constant), parts)]
     if constant:  # a negative literal takes more code on ARM, and 2048 more than -2048 on an Xtensa
         subtract = -1 << 31 < constant < 0 or constant == 2048
         parts.append(("-", _constant(-constant)) if subtract else ("+", _constant(constant)))
     for at, (name, code) in enumerate(parts[: len(terms)]):
-        if name == "-":
-            size = code.size + _moving(code.place, LOADED) + 3
-            code = Code(size, f"(-{code.text})", LOADED, code.spills | {LOADED})
-        options.append(_chain(code, parts[:at] + parts[at + 1 :]))
+        if name == "+":
+            options.append(_chain(code, parts[:at] + parts[at + 1 :]))
     return min(options)
 
 

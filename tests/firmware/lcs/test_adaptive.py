@@ -34,9 +34,10 @@ def test_random_mazes_are_learned_but_not_without_discovery():
     ("name", "fewest"), [("woods1", 1.6875), ("maze4", 3.5), ("maze5", 4.61), ("maze6", 5.19)]
 )
 def test_the_standard_mazes(name, fewest):
-    if "FIELDMOUSE_TEST_DATA" not in os.environ:
-        pytest.skip("the mazes are not ours to ship: set FIELDMOUSE_TEST_DATA")
-    maze = Maze(Path(os.environ["FIELDMOUSE_TEST_DATA"], f"mazes/{name}.txt").read_text())
+    path = Path(os.environ.get("FIELDMOUSE_TEST_DATA", "unset"), f"mazes/{name}.txt")
+    if not path.exists():
+        pytest.skip(f"the mazes are not ours to ship: put mazes/{name}.txt in FIELDMOUSE_TEST_DATA")
+    maze = Maze(path.read_text())
     assert maze.best_steps() == pytest.approx(fewest, abs=0.005)
     assert sum(steps_over_the_fewest(maze, seed) <= 1.05 for seed in range(10)) >= 9
 

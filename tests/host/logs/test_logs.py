@@ -48,7 +48,13 @@ def test_a_stored_log_of_version_1_is_read():
     path = Path(__file__).parents[1] / "stored/version-1.mcap"
     rules_then = replace(SETUP.league, stalemate_s=10.0, crowding_s=1.0, vssreferee=0)
     assert LogReader(path).setup == Setup(rules_then, SETUP.blue, SETUP.yellow)
-    assert snapshots(path) == [snapshot(0), snapshot(1), snapshot(2, phase="full time")]
+
+    def stored(frame, **changes):
+        """Its rules had no strengths."""
+        now = snapshot(frame, **changes)
+        return replace(now, robots=tuple(replace(robot, strengths=()) for robot in now.robots))
+
+    assert snapshots(path) == [stored(0), stored(1), stored(2, phase="full time")]
 
 
 def test_numpys_numbers_and_odd_names_are_stored(tmp_path):

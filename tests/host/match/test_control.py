@@ -81,7 +81,8 @@ class SlowRadio:
     numbers = (0, 1, 2)
 
     def __init__(self, table):
-        self.brains = Match(table.match.league, ("expert", None), 0).game
+        self.twin = Match(table.match.league, ("expert", None), 0)  # which owns the players
+        self.brains = self.twin.game
         self.bodies, self.said, self.frame = table.match.game.bodies, {}, 0
         self.drive, table.backend.drive = table.backend.drive, self.turn_wheels
 

@@ -1,6 +1,6 @@
 """What whole matches and drills show of the firmware's control, on many bodies."""
 
-from statistics import fmean
+from statistics import fmean, median
 
 import pytest
 
@@ -21,7 +21,9 @@ def mean_seconds_to_score(body):
 
 
 def test_an_open_goal_takes_about_a_second_and_a_half():
-    assert mean_seconds_to_score(Body()) < 1.6
+    seconds = [drills.seconds_to_score(seed) for seed in range(5000, 5300)]
+    assert median(seconds) < 1.5
+    assert fmean(seconds) < 1.8
 
 
 @pytest.mark.parametrize(

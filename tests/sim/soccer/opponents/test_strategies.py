@@ -21,9 +21,7 @@ def test_fixed_beats_random(league):
 
 @both_leagues
 @pytest.mark.parametrize("other", [name for name in STRATEGIES if name != "expert"])
-def test_expert_loses_to_no_other_strategy(request, league, other):
-    if (league.robots, other) == (3, "always:clear"):
-        request.applymarker(pytest.mark.xfail(reason="three a side, the two are about level"))
+def test_expert_loses_to_no_other_strategy(league, other):
     score = summarise(play_matches("expert", other, league, 40))
     assert score["wins"] > score["losses"]
 
