@@ -127,8 +127,10 @@ for step in range(60):
 net.model[{unaveraged}] = 1_000_000
 net.think()
 net.save("it.fm")
+print(crc32(net.model))
+net = None  # a Pico has no room for two
 FuzzyDyna.load("it.fm").values([99], values)
-print(crc32(net.model), values)
+print(values)
 """
 
 

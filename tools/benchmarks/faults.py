@@ -13,7 +13,7 @@ from fieldmouse.soccer import scene
 from fieldmouse_host.emulator.qemu import micropython_command
 
 from .harness.scripted import KEY, ROBOT, ScriptedHost
-from .harness.whole_build import build_firmware
+from .harness.whole_build import WHOLE_HEAP_KB, build_firmware
 
 PITCH = (1100, 900, 200, 150, 250, 350, 400)
 # The clock stands still, so the robot stays armed throughout. Last comes one genuine frame.
@@ -84,7 +84,12 @@ def attack(firmware: Path, count: int) -> list[int]:
         script = ROBOT.format(folder=folder, number=1, key=KEY, **sizes)
         script += "for _ in range(20):\n    robot.poll(0)\n" + RUN.format(folder=folder)
         return list(
-            map(int, subprocess.check_output(micropython_command(firmware, script)).split())
+            map(
+                int,
+                subprocess.check_output(
+                    micropython_command(firmware, script, WHOLE_HEAP_KB)
+                ).split(),
+            )
         )
 
 

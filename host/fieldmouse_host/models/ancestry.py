@@ -70,7 +70,8 @@ def _own_changes(nets: list[Learner]) -> np.ndarray:
     """How far each has departed from the values that two others agree on."""
     values, known = inherited_values(nets)
     changes = abs(_tables(nets) - values) * known
-    return (changes * (changes > CHANCE_Q22)).sum(axis=1)
+    chance = min(CHANCE_Q22, changes.max() // 4)  # a short match may make only small changes
+    return (changes * (changes > chance)).sum(axis=1)
 
 
 def _merged_steps(models: list[Learner]) -> int | None:

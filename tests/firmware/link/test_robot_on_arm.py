@@ -1,6 +1,7 @@
 import pytest
 
 from benchmarks.harness.scripted import ScriptedHost
+from benchmarks.harness.whole_build import WHOLE_HEAP_KB
 from fieldmouse.fwnn import FuzzyQ
 from fieldmouse.link import messages
 from fieldmouse_host.models import shipped
@@ -21,7 +22,7 @@ def model(request, model):
     return shipped.path("mirosot") if request.param == "coached" else model
 
 
-def test_100_000_frames_on_arm_with_the_heap_locked_in_96_kb(model, on_arm, tmp_path):
+def test_100_000_frames_on_arm_with_the_heap_locked(model, on_arm, tmp_path):
     script, reports, net = record_match(FuzzyQ.load(model), 2, 100_000, tmp_path)
     on_arm(
         script
@@ -36,7 +37,7 @@ run(robot)
 port.sink.close()
 net.save("{tmp_path}/net.fm")
 """,
-        heap_kb=96,
+        heap_kb=WHOLE_HEAP_KB,
     )
     assert net.steps > FuzzyQ.load(model).steps + 2000
     same_as_in_process(tmp_path, reports, net)

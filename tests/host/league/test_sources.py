@@ -136,8 +136,8 @@ def test_the_thunderbots_log_reads_whole():
         pytest.skip("needs logs/tbots_wrapper_0.bin, of UBC Thunderbots, in $FIELDMOUSE_TEST_DATA")
     counts = Counter()
     sightings = list(league_sightings(str(Path(folder, "logs/tbots_wrapper_0.bin")), counts))
-    assert counts == {"packets": 1000}
-    assert Counter(len(one.robots) for one in sightings) == {12: 997, 6: 2, 0: 1}
+    assert counts == {"packets": 1000}  # of which 399 repeat the time of another
+    assert Counter(len(one.robots) for one in sightings) == {12: 599, 6: 1, 0: 1}
     assert all(abs(robot.x) < 4.8 and abs(robot.y) < 3.3 for s in sightings for robot in s.robots)
 
 

@@ -13,6 +13,7 @@ import numpy as np
 import pytest
 from mcap.reader import make_reader
 from mcap.writer import Writer
+from msgspec import structs
 
 from fieldmouse_host.common.errors import UserError
 from fieldmouse_host.logs import schema, writer
@@ -52,7 +53,9 @@ def test_a_stored_log_of_version_1_is_read():
     def stored(frame, **changes):
         """Its rules had no strengths."""
         now = snapshot(frame, **changes)
-        return replace(now, robots=tuple(replace(robot, strengths=()) for robot in now.robots))
+        return structs.replace(
+            now, robots=tuple(structs.replace(robot, strengths=()) for robot in now.robots)
+        )
 
     assert snapshots(path) == [stored(0), stored(1), stored(2, phase="full time")]
 

@@ -18,12 +18,17 @@ from support.waiting import until
 WHOLE_MATCH = bool(os.environ.get("FIELDMOUSE_WHOLE_MATCH"))
 # Each world state that a robot acts on is logged, by its counter and frame number.
 PRELUDE = f"""
-import fieldmouse.soccer.robot
-def act(self, now_ms, original=fieldmouse.soccer.robot.Robot._act):
-    link = self.session.codec.state
+from fieldmouse.link import session
+from fieldmouse.motors.supervisor import Supervisor
+def open_codec(*arguments, original=session.open_codec):
+    global link
+    codec = original(*arguments)
+    link = codec.state
+    return codec
+def drive(self, left, right, now_ms, original=Supervisor.drive):
     machine.log({PLAYED}, link[{Link.counter}] << 7 | link[{Link.frame}])
-    original(self, now_ms)
-fieldmouse.soccer.robot.Robot._act = act
+    original(self, left, right, now_ms)
+session.open_codec, Supervisor.drive = open_codec, drive
 """
 
 

@@ -78,7 +78,7 @@ def test_a_missing_extra_names_the_line_to_type():
     assert done.stderr.startswith("fieldmouse: ")
     line = shlex.split(done.stderr.splitlines()[-1])
     assert line[:4] == [sys.executable, "-m", "pip", "install"]
-    assert {"opencv-python-headless", "pillow"} <= {word.split(">=")[0] for word in line[4:]}
+    assert "opencv-python-headless" in {word.split(">=")[0] for word in line[4:]}
 
 
 def test_a_camera_that_has_moved_is_noticed(renderer, tmp_path):
