@@ -17,6 +17,8 @@ FIRST_CHALLENGE = (1, 0)  # of a robot whose entropy is all zeros
 ROBOT = """
 from fieldmouse.fwnn.network import FuzzyQ
 net = FuzzyQ.load("{folder}/net.fm")
+from fieldmouse.soccer.player import skill_weights
+skill_weights({number})  # as on a board, what is large comes before the heap is broken up
 from fieldmouse.link.session import Session, open_codec
 from fieldmouse.soccer.robot import LAYOUTS, Robot
 from fieldmouse.motors.supervisor import Supervisor
