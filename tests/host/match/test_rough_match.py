@@ -28,12 +28,12 @@ def open_codec(*arguments, original=session.open_codec):
 def drive(self, left, right, now_ms, original=Supervisor.drive):
     machine.log({PLAYED}, link[{Link.counter}] << 7 | link[{Link.frame}])
     original(self, left, right, now_ms)
-def rest(self, original=Supervisor.rest):
-    Supervisor.drive = plain_drive  # resting is not acting on a world state
+def stop(self, original=Supervisor.stop):
+    Supervisor.drive = plain_drive  # stopping is not acting on a world state
     original(self)
     Supervisor.drive = drive
 plain_drive = Supervisor.drive
-session.open_codec, Supervisor.drive, Supervisor.rest = open_codec, drive, rest
+session.open_codec, Supervisor.drive, Supervisor.stop = open_codec, drive, stop
 """
 
 
