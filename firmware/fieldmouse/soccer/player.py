@@ -171,8 +171,8 @@ def _labelled(label: dict[str, Any], key: str, names: tuple[str, ...]) -> int:
     return names.index(name)
 
 
-def skill_weights(number: int) -> bytes:
-    """Those of the learned skills. A board has room for only the ones that its robot needs."""
+def skill_weights(number: int) -> Any:
+    """The learned skills' bytes. A board has room for only those that its robot needs."""
     if number == KEEPER:
         from .keeper_weights import WEIGHTS
     else:
