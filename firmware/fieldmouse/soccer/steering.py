@@ -7,7 +7,7 @@ from .avoidance import set_course
 from .ball import rebounded_mm
 from .scene import BALL_RADIUS_MM, SELF, TOUCH_MM, Pitch, Scene, ball_distance_mm
 
-# The gains of the hand-written skills were searched together, by an evolution strategy, in matches
+# The gains of the scripted skills were searched together, by an evolution strategy, in matches
 # and drills over a wide range of bodies.
 _ARRIVED_MM = 30
 _BRAKE_PER_S_Q4 = 56
