@@ -28,7 +28,7 @@ PARTS = {
     "opponents": ("opponents:report", "planner's results, and how long Python teams take"),
     "navigation": ("navigation:report", "navigators in crowds, with few sonars and after damage"),
     "discovery": ("discovery:report", "navigators that learn from nothing, breeding and not"),
-    "plans": ("floor_plans:report", "hand-drawn floor plans; or plans=EPISODES,SEED"),
+    "plans": ("floor_plans:report", "ten held-out floor plans; or plans=EPISODES,SEED"),
     "baselines": ("baselines:report", "tunes `potential` and `bug2`; or baselines=ROUNDS,NAME"),
     "goto": ("goto:report", "`goto` by sonar layout; or goto=FIRST_SEED,ROOMS"),
     "irsim": ("irsim_world:report", "the shipped navigator in ir-sim; or irsim=ROOMS,SEED"),
