@@ -1,4 +1,4 @@
-"""A navigator's odometry, its memory of echoes and its reflex, with every operation checked."""
+"""A navigator's odometry, its memory of echoes, its reflex and its calibration, all checked."""
 
 import math
 from importlib import import_module
@@ -16,10 +16,11 @@ from fieldmouse.navigation.view import MAX_ROBOTS
 from fieldmouse_host.goto import trip
 from support import checked
 
-odometry, echoes, guidance, floor_messages, view = (
-    import_module(f"{checked.PACKAGE}.navigation.{name}")
-    for name in ("floor.odometry", "floor.echoes", "floor.guidance", "floor.messages", "view")
+odometry, echoes, guidance, floor_messages, alignment, balance = (
+    import_module(f"{checked.PACKAGE}.navigation.floor.{name}")
+    for name in ("odometry", "echoes", "guidance", "messages", "alignment", "balance")
 )
+view = import_module(f"{checked.PACKAGE}.navigation.view")
 FRONT, ALL = 1 << 0 | 1 << 2 | 1 << 14, 0xFFFF
 
 
@@ -76,6 +77,7 @@ class Senses:
     def __init__(self, fitted):
         self.memory, self.pose = made(echoes.Echoes), made(floor_messages.Pose)
         self.ring = made(view.Ring, fitted=fitted)
+        self.alignment = made(alignment.Alignment)
         embody(words := np.zeros(view.View.WORDS, np.int32), fitted=fitted)
         self.seen = view.View(words)
         self.seen.goal_mm = 5000
@@ -85,7 +87,7 @@ class Senses:
             self.ring.ranges_mm[sector] = range_mm
             self.ring.fresh |= 1 << sector
         echoes.age(self.memory, elapsed_ms)
-        echoes.listen(self.memory, self.pose, self.seen, self.ring)
+        echoes.listen(self.memory, self.alignment, self.pose, self.seen, self.ring)
 
     def near(self):
         echoes.recall(self.memory, self.pose, self.seen)
@@ -138,12 +140,63 @@ def test_it_slows_for_what_is_in_its_way_and_stops_for_a_dead_sonar():
     assert senses.allowed(-500, -500) == (0, 0)
 
 
+@pytest.mark.parametrize(("sonar", "degrees"), [(2, 45), (2, -25), (0, 35), (14, 0)])
+def test_it_finds_how_far_a_sonar_has_turned_and_puts_its_echoes_where_they_are(sonar, degrees):
+    senses, turn = Senses(FRONT), math.radians(degrees)
+    senses.seen.learning = 1
+    outwards = sonar * math.tau / 16
+    normal = np.exp(1j * (outwards + turn))  # of a wall that it faces squarely
+    for step in range(1500):  # to and fro, and weaving
+        place, heading = 40 * abs(step % 40 - 20), 0.2 * math.sin(step)
+        senses.pose.x_mm, senses.pose.heading = place, round(heading * 4096 / math.tau)
+        mount = place + 150 * np.exp(1j * (heading + outwards))
+        senses.hear({sonar: round(1500 - (mount / normal).real)})
+    assert senses.alignment.mounts[sonar].turn * 360 / 4096 == pytest.approx(degrees, abs=3)
+    assert senses.pose.askew == (abs(degrees) > 30) << sonar
+    assert bool(senses.seen.swing) == bool(degrees)
+    senses.pose.x_mm = senses.pose.heading = 0
+    senses.hear({sonar: 400}, 4000)
+    (echo,) = (one for one in senses.memory.points if one.left_ms)
+    assert abs(complex(echo.x_mm, echo.y_mm) - 150 * np.exp(1j * outwards) - 400 * normal) < 25
+
+
+@pytest.mark.parametrize("gains", [(1, 1), (0.5, 1), (1, 0.8)])
+@pytest.mark.parametrize("speed_mm_s", [500, -200])
+def test_it_learns_to_drive_straight_on_a_weak_wheel_and_asks_no_more_of_both(gains, speed_mm_s):
+    senses, own, heading = Senses(FRONT), made(balance.Balance), 0.0
+    seen = senses.seen
+    for _ in range(400):
+        senses.pose.heading = round(math.remainder(heading * 4096 / math.tau, 4096))
+        seen.left_mm_s = seen.right_mm_s = speed_mm_s
+        balance.learn_balance(own, senses.pose, seen)
+        balance.even_out(own, senses.pose, seen)
+        heading += (gains[1] * seen.right_mm_s - gains[0] * seen.left_mm_s) / 260 / 8
+    assert gains[0] * seen.left_mm_s == pytest.approx(gains[1] * seen.right_mm_s, rel=0.02)
+    assert seen.left_mm_s + seen.right_mm_s == 2 * speed_mm_s
+
+
+def test_calibration_overflows_nothing_and_is_bounded_whatever_it_senses():
+    random, senses, own = np.random.default_rng(0), Senses(FRONT), made(balance.Balance)
+    seen, pose = senses.seen, senses.pose
+    seen.learning, seen.radius_mm, seen.top_mm_s = 1, 500, 1
+    for _ in range(3000):
+        pose.x_mm, pose.y_mm = random.integers(-130, 130, 2).tolist()
+        pose.heading = int(random.integers(-150, 150))
+        senses.hear({2: int(random.integers(0, 500))})
+        asked = seen.left_mm_s, seen.right_mm_s = random.integers(-2900, 2900, 2).tolist()
+        balance.learn_balance(own, pose, seen)
+        balance.even_out(own, pose, seen)
+        changes = np.subtract((seen.left_mm_s, seen.right_mm_s), asked)
+        assert all(abs(changes) <= 0.4 * np.abs(asked) + 1)
+
+
 @pytest.mark.parametrize("end", [0, 8])
 def test_an_end_leads_only_with_a_sonar_on_it_and_one_to_each_side(end):
     def leads(*sectors):
         return guidance.may_lead(sum(1 << (end + sector) % 16 for sector in sectors), end)
 
-    assert all((leads(0, 2, -2), leads(0, 1, -1), leads(*range(16))))
+    assert all((leads(0, 2, -2), leads(0, 1, 3, -2), leads(*range(16))))
+    assert not any((leads(0, 1, -1), leads(0, 2, -1, -4), leads(0, 3, -3)))
     assert not any((leads(0), leads(0, 1, 2), leads(0, -1, 3), leads(*range(1, 16))))
 
 

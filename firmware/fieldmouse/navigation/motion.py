@@ -31,9 +31,11 @@ _SWEEP_STEPS = 3
 
 @kernel
 def may_lead(fitted: int, sector: int) -> bool:
-    """Whether a sonar points ahead, or behind, and another within two sectors on each side."""
-    around = (fitted << 2 | fitted >> SONARS - 2) >> sector  # from two sectors before it
-    return bool(around & 0b00100 and around & 0b00011 and around & 0b11000)
+    """Whether a sonar points ahead, or behind, and on each side one is two sectors from that, or
+    two flank that sector. With less, it does not hear a wall that it nears at a glancing angle."""
+    around = (fitted << 3 | fitted >> SONARS - 3) >> sector  # from three sectors before it
+    covered = around | around << 1 & around >> 1
+    return bool(around & 0b0001000) and covered & 0b0100010 == 0b0100010
 
 
 @kernel
@@ -73,10 +75,15 @@ def speed_of(action: int, actions: int) -> int:
 
 
 @kernel
+def rim_mm_s(turn: int) -> int:
+    """What each wheel does, to turn the robot so far in a step."""
+    return (turn * _RIM_Q10 + 512) >> 10
+
+
+@kernel
 def _set_wheels(view: View, forward_mm_s: int, turn: int) -> None:
-    rim_mm_s = (turn * _RIM_Q10 + 512) >> 10
-    view.left_mm_s = forward_mm_s - rim_mm_s
-    view.right_mm_s = forward_mm_s + rim_mm_s
+    view.left_mm_s = forward_mm_s - rim_mm_s(turn)
+    view.right_mm_s = forward_mm_s + rim_mm_s(turn)
 
 
 @kernel
@@ -108,7 +115,7 @@ def pursue(view: View, course: int, speed_mm_s: int) -> None:
         forward_mm_s = -forward_mm_s
     if view.sparse:
         view.sweep = (view.sweep + 1) % (2 * _SWEEP_STEPS)
-        turn += _SWEEP if view.sweep < _SWEEP_STEPS else -_SWEEP
+        turn += (_SWEEP + view.swing) * (1 if view.sweep < _SWEEP_STEPS else -1)
     turn = turn * (1000 // STEP_HZ) // (400 + 2 * view.lag_ms)
     _set_wheels(view, forward_mm_s, clamp(turn, -_PURSUIT_TURN, _PURSUIT_TURN))
 

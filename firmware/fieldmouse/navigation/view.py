@@ -13,6 +13,7 @@ SONARS = 16
 SECTOR = TURN // SONARS
 BLOCKED_MM = 350
 FAR_MM = 4095
+MOST_SWING = 400
 
 # Statuses.
 UNDER_WAY = 0
@@ -82,6 +83,7 @@ class View(Sensed):
     front_only = word(0, 1, "1 if it lacks the sonars to lead with its rear")
     sparse = word(0, 1, "1 if some sector has no sonar")
     sweep = word(0, 5, "The step that it has reached in looking to each side")
+    swing = word(0, MOST_SWING, "How much further it then looks, for a sonar that is askew")
 
 
 @kernel

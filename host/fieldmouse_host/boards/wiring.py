@@ -17,7 +17,7 @@ from .settings import PLAYING_MM_S, RADIO_PINS, Battery, Motors, Settings, Sonar
 # An ESP32 starts with the channels that every country allows, and MicroPython cannot change that.
 HIGHEST_WIFI_CHANNEL = 11
 FLOOR_ROBOT = "navigation.floor.robot"
-NEEDED_SONARS = "a sonar that points straight ahead, and one on each side of that within 45 degrees"
+NEEDED_SONARS = "a sonar straight ahead, and on each side one at 45 degrees, or at 22.5 and 67.5"
 
 
 def bare(chip: str, port: str, task: str | None, number: int | None) -> dict[str, Any]:

@@ -14,6 +14,7 @@ from fieldmouse.plane import TURN
 from ..common.errors import UserError
 from ..link.session import HostSession
 from ..link.team_link import TeamLink
+from ..logs.outcome import askew_sonars
 from ..logs.trip import Navigator, Reading, TripSnapshot
 from ..pages.commands import Command, Start, Stop
 from .journey import Journey
@@ -23,7 +24,7 @@ from .robots import too_few_sonars
 LAYOUTS = firmware.LAYOUTS | {WORLD: Goal.BITS}  # the host's
 STEP_S = 1 / STEP_HZ
 ANSWER_S = 0.09  # time to say it all twice, and yet leave the line free for the next step
-ANSWER_BYTES = 74  # a POSE and a REPORT
+ANSWER_BYTES = 76  # a POSE and a REPORT
 NAP_S = 0.005
 SILENT_S = 5.0
 UNSEEN_S = 1.0
@@ -109,13 +110,13 @@ class Trip:
         if not heard or heard[0] <= self._heard_s[number]:
             return
         self._heard_s[number], fields = heard
-        fitted, ranges_mm = fields[Pose.fitted], fields[Pose.ranges_mm :]
+        fitted, askew, ranges_mm = fields[Pose.fitted], fields[Pose.askew], fields[Pose.ranges_mm :]
         if not may_lead(fitted, 0):
             raise too_few_sonars(f"Robot {number}")
         self._sonars[number] = tuple(
-            Reading(math.remainder(360 * sector / SONARS, 360), ranges_mm[sector])
-            for sector in range(SONARS)
-            if fitted >> sector & 1
+            Reading(math.remainder(360 * k / SONARS, 360), ranges_mm[k], bool(askew >> k & 1))
+            for k in range(SONARS)
+            if fitted >> k & 1
         )
         heading = fields[Pose.heading] * math.tau / TURN
         place = Place(fields[Pose.x_mm] / 1000, fields[Pose.y_mm] / 1000, heading)
@@ -133,6 +134,7 @@ class Trip:
         notices += [
             f"Vision does not see robot {one.number}." for one in robots if one.seen is False
         ]
+        notices += askew_sonars(robots)
         if self._stopped_s is not None:
             phase, notices = "stopped", ["Press Start to go on."]
             if self.link.unconfirmed and now_s - self._stopped_s > CONFIRM_S:

@@ -1,10 +1,10 @@
 """What a log says of its match or trip: how the result came about, and whether it is final."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
 from .snapshot import SHOOT_OUT, Snapshot
-from .trip import TripSnapshot
+from .trip import Navigator, TripSnapshot
 
 ENDINGS = {
     "waiting": "had not set off",
@@ -68,8 +68,17 @@ def trip_ending(last: TripSnapshot, whole: bool) -> str:
     return "" if last.phase == "finished" else "The command was ended with robots under way."
 
 
+def askew_sonars(robots: Iterable[Navigator]) -> list[str]:
+    return [
+        f"Robot {robot.number}'s sonar at {sonar.degrees:g} degrees seems to point another way."
+        for robot in robots
+        for sonar in robot.sonars
+        if sonar.askew
+    ]
+
+
 def describe_journeys(last: TripSnapshot) -> list[str]:
-    """A line for each robot."""
+    """A line for each robot, and for each sonar that needs straightening."""
     lines = []
     for robot in last.robots:
         line = f"Robot {robot.number} {ENDINGS[robot.progress]}."
@@ -80,4 +89,4 @@ def describe_journeys(last: TripSnapshot) -> list[str]:
         elif robot.seen is False:
             line += " Vision does not see it."
         lines.append(line)
-    return lines
+    return lines + askew_sonars(last.robots)

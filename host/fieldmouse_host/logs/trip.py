@@ -39,9 +39,10 @@ class TripSetup(Struct):
     radius: float = 0.15  # of the robots
 
 
-class Reading(Struct):
+class Reading(Struct, omit_defaults=True):
     degrees: float  # anticlockwise from straight ahead
     range_mm: int  # 4095 for no echo
+    askew: bool = False  # if its robot has found that it points another way
 
 
 class Navigator(Struct, omit_defaults=True):

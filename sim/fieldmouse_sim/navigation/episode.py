@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
+import numpy as np
+
 from fieldmouse.lcs.structs import Mail
 from fieldmouse.native import words
 from fieldmouse.navigation import Navigator
@@ -55,6 +57,12 @@ class Episode:
         robots["reflex"] = robots["driver"] != baselines.STRAIGHT
         baselines.set_up(robots["baseline"], body)
         world.switch_on(self.room, self._blocks, robots)
+
+    def calibrate(self, calibrations: Sequence[np.ndarray]) -> None:
+        """Let the robots learn of their sonars and wheels, as on the floor. Each has the words of
+        an `onboard.Calibration`, which it can take from one episode to the next."""
+        self._calibrations = calibrations  # keeps them alive
+        self.robots["calibration"] = [one.ctypes.data for one in calibrations]
 
     def run(self, steps: int = 1 << 62) -> bool:
         """Go on, by default to the end. Returns whether there is more."""

@@ -8,6 +8,8 @@ from fieldmouse.desktop.jit import compiled
 from fieldmouse.layout import Struct, part
 from fieldmouse.native import words
 from fieldmouse.navigation.floor import echoes, guidance
+from fieldmouse.navigation.floor.alignment import Alignment, learn_alignment, turn_of_sonar
+from fieldmouse.navigation.floor.balance import Balance, even_out, learn_balance
 from fieldmouse.navigation.floor.echoes import Echoes
 from fieldmouse.navigation.floor.messages import Goal, Pose
 from fieldmouse.navigation.motion import FAST_MM_S, STEP_HZ, embody, pursue
@@ -22,6 +24,13 @@ class Board(Struct):
     pose = part(Pose)
     goal = part(Goal)
     echoes = part(Echoes)
+
+
+class Calibration(Struct):
+    """What a robot has learned of its own sonars and wheels."""
+
+    alignment = part(Alignment)
+    balance = part(Balance)
 
 
 def firmware_options(body: Body) -> dict[str, int]:
@@ -55,8 +64,12 @@ def _locate(robot: Record) -> Board:
 @compiled
 def hear(robot: Record, sector: int, range_mm: int) -> None:
     """Take in a reading, just as it ends."""
-    board = _locate(robot)
-    echoes.hear(board.echoes, board.pose, View(robot.seen), sector, range_mm)
+    board, seen, turn = _locate(robot), View(robot.seen), 0
+    if robot.calibration:
+        alignment = Calibration(robot.calibration).alignment
+        learn_alignment(alignment, board.pose, seen, sector, range_mm)
+        turn = turn_of_sonar(alignment, sector)
+    echoes.hear(board.echoes, board.pose, seen, sector, range_mm, turn)
 
 
 @compiled
@@ -76,5 +89,9 @@ def steer(robot: Record, course: int, speed_mm_s: int) -> None:
 @compiled
 def hold_back(robot: Record) -> None:
     """The reflex, after its driver has set its wheels."""
-    board = Board(robot.board)
-    guidance.hold_back(View(robot.seen), board.echoes, board.pose, board.goal)
+    board, seen = Board(robot.board), View(robot.seen)
+    guidance.hold_back(seen, board.echoes, board.pose, board.goal)
+    if robot.calibration:
+        balance = Calibration(robot.calibration).balance
+        learn_balance(balance, board.pose, seen)
+        even_out(balance, board.pose, seen)

@@ -48,6 +48,7 @@ ROBOT = record_type(
     reflex="?",
     seen="i8",  # the addresses of its firmware's buffers
     board="i8",
+    calibration="i8",  # or 0 if it takes its body on trust
     model="i8",
     episode="i8",
     offers="i8",  # how many of its rules have been passed on

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from fieldmouse.navigation.floor.odometry import Odometer
+from fieldmouse.navigation.view import View
 from fieldmouse_host.common.errors import UserError
 from fieldmouse_host.emulator.desktop import DesktopBoard
 from fieldmouse_host.emulator.room import Room
@@ -17,8 +18,10 @@ from fieldmouse_host.goto.trip import LAYOUTS, Trip
 from fieldmouse_host.link.line import Line
 from fieldmouse_host.link.session import HostSession
 from fieldmouse_host.link.stopping import Stopped, ask_all_to_stop
+from fieldmouse_host.logs.outcome import describe_journeys
 from fieldmouse_host.logs.trip import Route
 from fieldmouse_host.pages.commands import Start, Stop
+from fieldmouse_sim.navigation.body import Body, Sonar
 from fieldmouse_sim.navigation.maps import wall
 
 KEY = bytes(16)
@@ -29,14 +32,14 @@ class Enough(Exception):
 
 
 class Rig:
-    def __init__(self, numbers=(0,), sectors=None, obstacles=None):
+    def __init__(self, numbers=(0,), sectors=None, obstacles=None, body=None):
         self.firmware, self.numbers = firmware_for(None, False), list(numbers)
         if sectors is not None:
             self.firmware["sonars"] = [[0, 0, sector] for sector in sectors]
         layout = usual_room()
         layout = replace(layout, starts=layout.starts[: len(numbers)])
         self.layout = layout if obstacles is None else replace(layout, obstacles=obstacles)
-        self.room = Room(self.layout, self.numbers, self.firmware, 0)
+        self.room = Room(self.layout, self.numbers, self.firmware, 0, body)
         self.above = Overhead(self.room, 0)
         for number in numbers:
             own = self.firmware | {"number": number}
@@ -109,8 +112,34 @@ def test_it_backs_only_if_it_has_sonars_behind(sectors, backs):
     assert (min(speeds) < 0) == backs
 
 
-def test_a_robot_that_cannot_see_where_it_would_go_is_refused_before_it_moves():
-    rig = Rig(sectors=[0, 4, 8, 12])
+def test_a_robot_that_learns_makes_up_for_a_motor_too_weak_for_its_speed_control():
+    seconds = []
+    for learning in (0, 1):
+        rig = Rig()
+        rig.room.chips[0].robot.navigator.view[View.learning] = learning
+        step = rig.room.floor.step
+        rig.room.floor.step = lambda powers, step=step: step(np.multiply(powers, (0.4, 1)))
+        last = rig.send((5, 0.7), (0.8, 0.7), (5, 0.7)).run()
+        assert last.robots[0].progress == "arrived"
+        seconds.append(last.time)
+    assert seconds[1] < 0.9 * seconds[0]
+
+
+@pytest.mark.parametrize("turned", [0, 45])
+def test_a_sonar_that_has_been_knocked_askew_is_named(turned):
+    sonars = Sonar(0), Sonar(45, turned_degrees=turned), Sonar(-45)
+    body = Body(sonars, top_speed_mm_s=900, track_mm=200)
+    rig, snapshots = Rig(sectors=[0, 2, 14], body=body), []
+    last = rig.send((5, 0.8), (5, 3.2), (1, 3.2)).run([snapshots.append])
+    named = ["Robot 0's sonar at 45 degrees seems to point another way."] * bool(turned)
+    assert last.robots[0].progress == "arrived"
+    assert describe_journeys(last)[1:] == named
+    assert snapshots[-2].notice == "".join(named)
+
+
+@pytest.mark.parametrize("sectors", [[0, 4, 8, 12], [0, 1, 15]])
+def test_a_robot_that_cannot_see_where_it_would_go_is_refused_before_it_moves(sectors):
+    rig = Rig(sectors=sectors)
     with pytest.raises(UserError, match="Robot 0 would drive blind"):
         rig.send((3, 1)).run()
     assert not rig.room.floor.rolled_mm.any()

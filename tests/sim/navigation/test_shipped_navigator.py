@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from benchmarks.damage import DAMAGE, arrivals
 from fieldmouse.lcs import Classifiers
 from fieldmouse_host.models import shipped
 from fieldmouse_sim.navigation.body import USUAL, Body, ring, sonars_at
@@ -39,3 +40,9 @@ def test_it_manages_crowds_few_sonars_doors_and_oncoming_robots(options, arrived
     result = score(**options)
     assert result["arrived"] >= arrived
     assert result["collided"] < collided
+
+
+@pytest.mark.parametrize("damage", [name for name in DAMAGE if "inwards" in name or "50%" in name])
+def test_robots_that_calibrate_themselves_arrive_more_often_after_damage(damage):
+    frozen, calibrating = (arrivals(damage, 31, learns, False, 150) for learns in (False, True))
+    assert calibrating > max(frozen + 0.03, 0.93)

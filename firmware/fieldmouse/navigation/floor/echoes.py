@@ -9,6 +9,7 @@ from ...layout import Struct, array, word
 from ...native import kernel
 from ...plane import bearing, cosine_q14, length, sine_q14
 from ..view import FAR_MM, SECTOR, SONARS, Ring, View, sector_of
+from .alignment import Alignment, learn_alignment, turn_of_sonar
 from .messages import Goal, Pose
 
 _REACH_MM = 800  # from the robot's skin
@@ -40,11 +41,20 @@ def _put(echo: Echo, x_mm: int, y_mm: int, direction: int, distance_mm: int) -> 
 
 
 @kernel
-def hear(echoes: Echoes, pose: Pose, view: View, sonar: int, range_mm: int) -> None:
-    """A reading of the sonar in that sector of the robot takes the place of what was there."""
+def hear(echoes: Echoes, pose: Pose, view: View, sonar: int, range_mm: int, turn: int) -> None:
+    """A reading of the sonar in that sector of the robot takes the place of what was there.
+
+    `turn` is how far askew that sonar points. The robot then weaves to sweep the gap.
+    """
     direction = pose.heading + sonar * SECTOR
+    echoes.known_ms[sector_of(direction)] = _KNOWN_MS
+    if turn:
+        out_mm = view.radius_mm + (min(range_mm, _REACH_MM) * cosine_q14(turn) >> 14)  # under 2**24
+        aside_mm = min(range_mm, _REACH_MM) * sine_q14(turn) >> 14
+        direction += bearing(out_mm, aside_mm)
+        if range_mm < _REACH_MM:
+            range_mm = max(length(out_mm, aside_mm) - view.radius_mm, 0)
     sector = sector_of(direction)
-    echoes.known_ms[sector] = _KNOWN_MS
     echo, trusted_ms = echoes.points[sector], _SPARSE_TRUSTED_MS if view.sparse else _TRUSTED_MS
     if echo.left_ms > _ECHO_MS - trusted_ms and range_mm > echo.range_mm + _SAME_THING_MM:
         return
@@ -63,14 +73,16 @@ def age(echoes: Echoes, elapsed_ms: int) -> None:
 
 
 @kernel
-def listen(echoes: Echoes, pose: Pose, view: View, ring: Ring) -> None:
+def listen(echoes: Echoes, alignment: Alignment, pose: Pose, view: View, ring: Ring) -> None:
     """Take in the ring's new readings."""
     pose.fitted = ring.fitted
     sonar = 0
     while ring.fresh >> sonar:
         if ring.fresh >> sonar & 1:
-            pose.ranges_mm[sonar] = ring.ranges_mm[sonar]
-            hear(echoes, pose, view, sonar, ring.ranges_mm[sonar])
+            range_mm = pose.ranges_mm[sonar] = ring.ranges_mm[sonar]
+            if view.learning:
+                learn_alignment(alignment, pose, view, sonar, range_mm)
+            hear(echoes, pose, view, sonar, range_mm, turn_of_sonar(alignment, sonar))
         sonar += 1
     ring.fresh = 0
 

@@ -1,6 +1,6 @@
 """One step towards a place. The rules choose the course, and a reflex only holds the robot back.
 
-Nothing is learned, since a robot on the floor cannot tell that it has collided.
+The rules learn nothing, since a robot on the floor cannot tell that it has collided.
 """
 
 from ...fixed import clamp

@@ -35,4 +35,5 @@ class Pose(Struct):
     heading = word(-HALF_TURN, HALF_TURN - 1)
     fix = word(0, LAST_FIX, "The latest, or 0 if it has had none since it booted")
     fitted = word(0, (1 << SONARS) - 1, "A bit for each sector that has a sonar")
+    askew = word(0, (1 << SONARS) - 1, "Likewise for each that plainly points another way")
     ranges_mm = array(int, SONARS, 0, FAR_MM, "What those last read")

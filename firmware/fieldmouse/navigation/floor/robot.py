@@ -15,6 +15,8 @@ from ..robot import LAYOUTS as SIMULATED_LAYOUTS
 from ..robot import Robot as SimulatedRobot
 from ..robot import report, steer
 from ..view import Ring, View
+from .alignment import Alignment
+from .balance import Balance, even_out, learn_balance
 from .echoes import Echoes, age, carry, listen
 from .guidance import aim, choose, hold_back
 from .messages import GOAL, GOAL_MARK, POSE, Goal, Pose
@@ -36,9 +38,11 @@ def _is_goal(goal: Goal, link: Link, frame: Bytes) -> bool:
 
 
 @kernel
-def _listen(echoes: Echoes, odometer: Odometer, view: View, ring: Ring, now_ms: int) -> None:
+def _listen(
+    echoes: Echoes, alignment: Alignment, odometer: Odometer, view: View, ring: Ring, now_ms: int
+) -> None:
     age(echoes, elapsed(now_ms, odometer.counted_ms))
-    listen(echoes, Pose(odometer.words), view, ring)
+    listen(echoes, alignment, Pose(odometer.words), view, ring)
     odometer.counted_ms = now_ms
 
 
@@ -68,6 +72,7 @@ class Robot(SimulatedRobot):
         super().__init__(lcs, session, supervisor, True, track_mm, ranges_mm, **body)
         self._ring = words(Ring.WORDS) if ranges_mm is None else ranges_mm
         self._goal, self._echoes = words(Goal.WORDS), words(Echoes.WORDS)
+        self._alignment, self._balance = words(Alignment.WORDS), words(Balance.WORDS)
         self._left, self._right = supervisor.wheels.counters
         self.odometer = odometer = words(Odometer.WORDS, Odometer.FIRST)
         odometer[Odometer.track_mm] = track_mm
@@ -81,7 +86,8 @@ class Robot(SimulatedRobot):
     def _work(self, now_ms: int) -> int:
         if elapsed(now_ms, self.odometer[Odometer.counted_ms]) >= _SENSE_EVERY_MS:
             roll(self.odometer, self._left(), self._right())
-            _listen(self._echoes, self.odometer, self.navigator.view, self._ring, now_ms)
+            view = self.navigator.view
+            _listen(self._echoes, self._alignment, self.odometer, view, self._ring, now_ms)
         return super()._work(now_ms)
 
     def _respond(self) -> int:
@@ -102,4 +108,7 @@ class Robot(SimulatedRobot):
         if aim(view, self.odometer, self._goal):
             choose(view, self._echoes, self.odometer, self.learner.model, self.learner.episode)
             hold_back(view, self._echoes, self.odometer, self._goal)
+        if view[View.learning] and self._turn[Turn.elapsed_frames] == 1:
+            learn_balance(self._balance, self.odometer, view)
+        even_out(self._balance, self.odometer, view)
         steer(self._turn, view, self._track_mm)
