@@ -23,7 +23,8 @@ from support.waiting import until
 def in_a_terminal(arguments, shown):
     """Runs a command until it has shown these bytes, and then closes its terminal."""
     window, terminal = pty.openpty()
-    command = ["setsid", "--ctty", COMMAND, *map(str, arguments)]
+    # If the tests run under nohup, the command would otherwise inherit that, and play on.
+    command = ["env", "--default-signal=HUP", "setsid", "--ctty", COMMAND, *map(str, arguments)]
     streams = dict.fromkeys(("stdin", "stdout", "stderr"), terminal)
     host = subprocess.Popen(command, env=os.environ | {"TERM": "xterm"}, **streams)
     os.close(terminal)

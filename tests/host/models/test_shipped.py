@@ -11,14 +11,11 @@ from support.command import facts
 
 
 @pytest.mark.parametrize("league", ["mirosot", "vsss"])
-def test_a_shipped_team_has_the_default_training_and_beats_the_expert(request, league):
+def test_a_shipped_team_has_the_default_training_and_beats_the_expert(league):
     label = json.loads(FuzzyQ.load(shipped.path(league)).label)
     assert label.items() >= json.loads(models.label(**asdict(CoachPlan(league=league)))).items()
     score = facts("evaluate", f"shipped:{league}", "--against", "expert", "--matches", 60)
     assert score["league"] == league
-    assert score["wins"] > score["losses"]
-    if league == "mirosot":
-        request.applymarker(pytest.mark.xfail(reason="five a side, its lead is narrower"))
     assert score["wins"] > 1.5 * score["losses"]
 
 
