@@ -113,12 +113,12 @@ def test_the_page_shows_a_trip_and_stops_it_and_replays_it():
 
 def test_an_emulated_pico_counts_encoder_edges_and_times_echoes_on_its_way():
     """With its heap locked. It starts 0.45 m from the bottom wall, which is on its right."""
-    words = ("goto", 1.2, 0.65, "--from", "1,0.6,0", "--robots", "pico://", "--json")
+    words = ("goto", 1.2, 0.5, "--from", "1,0.6,-20", "--robots", "pico://", "--json")
     (robot,) = run(*words)["robots"]
     truth = robot["true_x"], robot["true_y"]
-    assert math.dist(truth, (1.2, 0.65)) < 0.07
+    assert math.dist(truth, (1.2, 0.5)) < 0.07
     assert math.dist(truth, (robot["x"], robot["y"])) < 0.005
-    (right_mm,) = (sonar["range_mm"] for sonar in robot["sonars"] if sonar["degrees"] == -90)
+    (right_mm,) = (sonar["range_mm"] for sonar in robot["sonars"] if sonar["degrees"] == -67.5)
     assert right_mm == pytest.approx(1000 * truth[1] - 150, abs=50)
 
 
