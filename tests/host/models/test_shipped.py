@@ -12,12 +12,13 @@ from support.command import facts
 
 
 @pytest.mark.parametrize("league", ["mirosot", "vsss"])
-def test_a_shipped_team_has_the_default_training_and_beats_the_expert(league):
+def test_a_shipped_team_has_the_manuals_training_and_beats_the_expert(league):
     label = json.loads(FuzzyQ.load(shipped.path(league)).label)
-    assert label.items() >= json.loads(models.label(**asdict(CoachPlan(league=league)))).items()
+    plan = CoachPlan(league=league, matches=12_000)
+    assert label.items() >= json.loads(models.label(**asdict(plan))).items()
     score = facts("evaluate", f"shipped:{league}", "--against", "expert", "--matches", 60)
     assert score["league"] == league
-    assert score["wins"] > 1.5 * score["losses"]
+    assert score["wins"] > 2.5 * score["losses"]
 
 
 def test_the_shipped_navigator_arrives():

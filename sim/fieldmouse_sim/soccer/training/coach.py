@@ -68,7 +68,7 @@ class CoachPlan:
     inputs: str = INPUT_SETS[1]
     period_frames: int = 15
     error_cost: float = 0.0  # in goals, to the robot whose action fails
-    matches: int = 1200
+    matches: int = 4800
     seed: int = 0
     robot: Body | None = None  # by default, another in each match
     their_robot: Body | None = None  # by default, as ours
