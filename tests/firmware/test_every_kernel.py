@@ -66,8 +66,8 @@ def play(task, learner, number, name, **options):
     with open(name, "rb") as file:
         for now_ms, line in enumerate(file):
             board.chunk = bytearray(line[:-1])
-            if task is floor:  # all sixteen sonars are fitted, and fire in turn
-                ring[16], ring[17] = 0xFFFF, 1 << now_ms % 16
+            if task is floor:  # sixteen sonars fire in turn, and three all at once
+                ring[17] = 1 << now_ms % 16 if ring[16] == 0xFFFF else ring[16]
             robot.poll(16 * now_ms)
             board.note(idle_ms(robot.supervisor.state, 16 * now_ms))
     robot.disarm()
@@ -100,7 +100,10 @@ lcs = Classifiers(29, 16, 40, gamma=0, explore=0.3, discover_every=0)
 lcs.add("#" * 29, 4, {one})
 lcs.model[{first_tag}] += 100 << 20
 play(navigation, lcs, 0, "navigation", fitted=0x4005)
-ring = array("i", [90 * k + 200 for k in range(18)])
+# Its ranges never change as it drives, so its sonars seem askew.
+ring = array("i", [90 * k + 200 for k in range(16)] + [0x4005, 0])
+play(floor, lcs, 0, "floor", um_per_count=1000, track_mm=200, ranges_mm=ring)
+ring[16] = 0xFFFF
 lcs = Classifiers(16, 64, 12)
 lcs.add("#" * 16, 1, {one})
 play(floor, lcs, 0, "floor", um_per_count=100, track_mm=200, ranges_mm=ring)
