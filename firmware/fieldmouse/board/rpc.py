@@ -175,6 +175,8 @@ class RpcServer:
             robot.learner.steps,
             "; ".join(faults + [self._fault] if self._fault else faults),
             radio_heap_bytes,
+            self._sonars.fitted if self._sonars else 0,
+            robot.league,
         )
 
     def _benchmark(self) -> int:

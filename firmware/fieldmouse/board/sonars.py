@@ -52,6 +52,7 @@ class Sonars:
             self.ranges_mm[sonar.sector] = 0
             self.ranges_mm[Ring.fitted] |= 1 << sonar.sector
             sonar.echo.irq(self._edge, Pin.IRQ_RISING | Pin.IRQ_FALLING, **irq_options)
+        self.fitted = self.ranges_mm[Ring.fitted]
 
     def tick(self, now_ms: int) -> None:
         if self._listening:

@@ -56,6 +56,8 @@ FACTS = (
     "steps",
     "fault",
     "radio_heap_bytes",
+    "sonar_sectors",  # a bit for each that has a sonar
+    "league",  # that its model was trained for, if any
 )
 
 

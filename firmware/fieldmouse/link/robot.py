@@ -47,6 +47,8 @@ def gauge_battery(turn: Turn, safety: Safety) -> None:
 class LinkedRobot:
     """Boots disarmed, and moves only while its host keeps delivering new world states."""
 
+    league: Any = None  # that its model was trained for
+
     def __init__(self, learner: Any, session: Session, supervisor: Supervisor) -> None:
         self.learner = learner
         self.session = session

@@ -16,7 +16,7 @@ from ..motors.supervisor import Safety, Supervisor
 from ..native import kernel
 from .balance import Balance, resume_balance
 from .drive import MAX_IMBALANCE_Q12, Drive
-from .player import Player, PlayerState, play
+from .player import Player, PlayerState, play, read_label
 from .scene import MAX_TOP_MM_S, PLACING, PLAYING, Pitch, Scene, World
 
 SHAPE_GAUGE = Report.HIGHEST[Report.gauge]
@@ -115,6 +115,7 @@ class Robot(LinkedRobot):
         self.player = Player(net, session.number, **options)
         self._state, self._model, self._episode = self.player.state, net.model, net.episode
         self._weights = self.player.weights
+        self.league = read_label(net).get("league")
 
     def parameters(self) -> tuple[Any, ...]:
         most_mm_s = min(self.supervisor.wheels.full_mm_s, MAX_TOP_MM_S)

@@ -124,6 +124,8 @@ def flash_board(
         lines.append(
             f"Its model is {shipped.PREFIX}{FIRST_MODELS[task]}. --model gives it another."
         )
+        if task == "soccer":
+            lines.append(f"That one plays five a side. Three a side needs {shipped.PREFIX}vsss.")
     if new_key:
         lines.append(
             f"The team's new key is {key_path(settings.team)}. Keep it, and keep it private."

@@ -17,13 +17,19 @@ def needed_sectors(label: bytes) -> set[int]:
         return set(range(SONARS))
 
 
-def check_sonars(label: bytes, firmware: dict[str, Any], source: str, learned: bool) -> None:
-    """A robot with none at all is let be: it drives only by the ranges that a simulator sends."""
-    fitted = {sector for *_, sector in firmware["sonars"]}
-    if not fitted or not (lacking := needed_sectors(label) - fitted):
-        return
+def lacking_degrees(label: bytes, fitted: set[int]) -> str:
+    """A list of the sonars that a model needs and a robot lacks, which is empty if there are none.
+
+    A robot with none at all is let be: it drives only by the ranges that a simulator sends.
+    """
+    lacking = needed_sectors(label) - fitted if fitted else ()
     turns = sorted(sector - SONARS * (sector > SONARS // 2) for sector in lacking)
-    degrees = ", ".join(f"{turn * SECTOR_DEGREES:g}" for turn in turns)
+    return ", ".join(f"{turn * SECTOR_DEGREES:g}" for turn in turns)
+
+
+def check_sonars(label: bytes, firmware: dict[str, Any], source: str, learned: bool) -> None:
+    if not (degrees := lacking_degrees(label, {sector for *_, sector in firmware["sonars"]})):
+        return
     model = "The model that the robot has learned" if learned else "Its model"
     first = " move the robot's folder `learned` away with mpremote," if learned else ""
     raise UserError(

@@ -25,6 +25,7 @@ from ..link.session import TASKS, HostSession, Layouts
 from ..link.stopping import Stopped
 from ..link.team_link import TeamLink
 from ..robots.fetching import fetch
+from ..robots.leagues import warn_of_other_leagues
 
 SIMULATED, EMULATED, PICO, BOARD = "sim://", "arm://", pico.URL, "board"
 WHOLE_TEAMS = (SIMULATED, EMULATED, PICO)
@@ -116,7 +117,7 @@ class Deployment:
 
     @contextmanager
     def running(
-        self, models: list[Model], layouts: Layouts, arming: Sequence[int] = ()
+        self, models: list[Model], layouts: Layouts, arming: Sequence[int] = (), league: str = ""
     ) -> Iterator[AnyTeamLink | None]:
         """Yields the link to the robots that do not run in this process, if any. What they learn is
         kept even if the match is cut short, and unless they are boards it is then in `models`."""
@@ -133,7 +134,9 @@ class Deployment:
                 links, task = [], TASKS[models[0].KIND] if models else ""
                 if boards:
                     session = stack.enter_context(connect(self._links, self.team, layouts))
-                    find_robots(session, boards, wait_s=0.5)  # which refuses two boards with one id
+                    found = find_robots(session, boards, wait_s=0.5)  # it refuses two with one id
+                    if league:
+                        warn_of_other_leagues(session, found, league)
                     stack.push(lambda _, fault, __: self._pull(session, fault))
                     links.append(TeamLink(session, boards, task, arming, self.motors))
                 if emulated:

@@ -111,7 +111,9 @@ def play_match(
         page = None
         if live:
             page = after_play.enter_context(LivePage(setup, outputs.port, not settings.referee))
-        team_link = stack.enter_context(deployment.running(nets, LAYOUTS, pitch_words(rules)))
+        team_link = stack.enter_context(
+            deployment.running(nets, LAYOUTS, pitch_words(rules), named)
+        )
         here = rivals if settings.is_direct or settings.bodies else None
         match = Match(
             rules,

@@ -3,9 +3,11 @@
 from pathlib import Path
 from typing import Any
 
+from fieldmouse.navigation.view import SONARS
 from fieldmouse_sim.learners.arrays import heap_bytes_of
 
 from ..boards.image import BOOT_BYTES
+from ..boards.sonars import lacking_degrees
 from ..common.errors import UserError
 from ..common.home import replaced_folder
 from ..common.outputs import prepare_file
@@ -27,14 +29,24 @@ def pull(selection: RobotSelection, folder: Path, force: bool = False) -> dict[i
     return {number: str(path) for number, path in paths.items()}
 
 
-def _check_room(robot: RpcClient, needed_bytes: int) -> None:
+def _check_room(number: int, facts: dict[str, Any], needed_bytes: int) -> None:
     """A model that loaded but left no room for the rest would keep the robot from booting."""
-    facts = robot.describe()
     room_bytes = facts["model_bytes"] + max(facts["free_heap_bytes"] - BOOT_BYTES, 0)
     if needed_bytes > room_bytes:
         raise UserError(
             f"This will not fit: the model needs {needed_bytes:,} bytes of heap, and robot "
-            f"{robot.number} has room for {room_bytes:,}."
+            f"{number} has room for {room_bytes:,}."
+        )
+
+
+def _check_sonars(number: int, facts: dict[str, Any], label: bytes) -> None:
+    """Firmware of version 0.1.0 does not say which it has."""
+    fitted = {sector for sector in range(SONARS) if facts.get("sonar_sectors", 0) >> sector & 1}
+    if degrees := lacking_degrees(label, fitted):
+        raise UserError(
+            f"This model needs sonars that robot {number} lacks, at these degrees: {degrees}. "
+            "Train one for it with `fieldmouse train navigation --robot robot.toml -o rover.fm`, "
+            "where robot.toml holds its settings. No robot's model was replaced."
         )
 
 
@@ -50,12 +62,14 @@ def _back_up(robot: RpcClient, folder: Path) -> None:
 
 
 def push(selection: RobotSelection, model_file: Path, backup: bool = True) -> dict[str, Any]:
-    needed_bytes = heap_bytes_of(read_model(model_file))
+    learner = read_model(model_file)
     folder = replaced_folder()
     with selection.robots() as robots:
         models = [read_model_for(robot.task, model_file) for robot in robots]
         for robot in robots:
-            _check_room(robot, needed_bytes)
+            facts = robot.describe()
+            _check_room(robot.number, facts, heap_bytes_of(learner))
+            _check_sonars(robot.number, facts, learner.label)
         for robot, model in zip(robots, models, strict=True):
             if backup:
                 _back_up(robot, folder)

@@ -1,6 +1,7 @@
 """`fieldmouse goto` as a user runs it: simulated, on an emulated Pico, and with boards."""
 
 import csv
+import json
 import math
 import signal
 import subprocess
@@ -11,6 +12,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
+from fieldmouse.lcs import Classifiers
 from fieldmouse_host.boards import wiring
 from fieldmouse_host.common.errors import UserError
 from fieldmouse_host.league.messages import CLASSES
@@ -202,3 +204,15 @@ def test_boards_that_cannot_go_are_told_what_they_lack(table, monkeypatch):
     for number, complaint in ((5, "5 has no encoders"), (6, "6's firmware is older than `goto`")):
         with pytest.raises(UserError, match=complaint):
             run("goto", 1, 0, *link(table), "--id", number)
+
+
+def test_push_refuses_a_model_that_needs_sonars_which_a_board_lacks(table):
+    navigator(table, 3)
+    rover, push = Classifiers(16, 64), ("push", "rover.fm", *link(table)[:2], "--id", 3, "--json")
+    rover.label = json.dumps({"task": "navigation", "sonars": [0, 2, 8]})
+    rover.save("rover.fm")
+    with pytest.raises(UserError, match=r"robot 3 lacks, at these degrees: 180\. "):
+        run(*push)
+    rover.label = json.dumps({"task": "navigation", "sonars": [0, 2, 14]})
+    rover.save("rover.fm")
+    assert run(*push, "--no-backup")["robots"] == [3]

@@ -123,6 +123,9 @@ def test_a_robot_that_learns_makes_up_for_a_motor_too_weak_for_its_speed_control
         assert last.robots[0].progress == "arrived"
         seconds.append(last.time)
     assert seconds[1] < 0.9 * seconds[0]
+    # A board stores each of these that its robot has changed.
+    kept = {name: buffer[at] for name, *_, buffer, at in rig.room.chips[0].robot.parameters()}
+    assert kept["balance"] > 400
 
 
 @pytest.mark.parametrize("turned", [0, 45])

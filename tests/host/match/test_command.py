@@ -18,11 +18,12 @@ from fieldmouse_host.logs.reader import LogReader
 from fieldmouse_host.match.deployment import Deployment
 from fieldmouse_host.match.settings import MatchSettings
 from fieldmouse_host.match.simulated import SimulatedBackend
+from fieldmouse_host.models import shipped
 from fieldmouse_host.vision.renderer import Renderer
 from fieldmouse_sim.soccer.world.leagues import BALL, LEAGUES
 from fieldmouse_sim.soccer.world.physics import put
 from support.board import ESP32_HC12
-from support.command import COMMAND, facts
+from support.command import COMMAND, facts, fieldmouse
 from support.waiting import until
 
 
@@ -75,6 +76,17 @@ def test_a_board_plays_beside_simulated_robots_and_every_model_is_kept(table, mo
         host.kill()
     steps = [FuzzyQ.load(tmp_path / f"robot-{number}.fm").steps for number in range(3)]
     assert steps[0] == FuzzyQ.load(model).steps < steps[2]
+
+
+def test_a_board_whose_model_is_for_the_other_league_is_pointed_out(table):
+    board = table.add(ESP32_HC12, shipped.path("mirosot"), settings={"id": 2})
+    until(lambda: board.low)
+    options = ("match", "--robots", f"2=hc12://{table.modem.path}", "--minutes", 0.02)
+    for league, warned in (("vsss", True), ("mirosot", False)):
+        done = fieldmouse(*options, "--league", league)
+        assert done.returncode == 0, done.stderr
+        assert ("Robot 2's model was trained for mirosot" in done.stderr) == warned
+        assert ("fieldmouse push shipped:vsss" in done.stderr) == warned
 
 
 def test_robots_are_shared_out_by_number():

@@ -12,7 +12,7 @@ from ..motion import STEP_HZ, rim_mm_s
 from ..view import SECTOR, View
 from .messages import Pose
 
-_MOST_Q12 = 2 * ONE // 5  # which is enough for a wheel that gives 43%
+MOST_Q12 = 2 * ONE // 5  # which is enough for a wheel that gives 43%
 _NOISE_Q12 = ONE // 25  # lag alone makes equal wheels seem this far apart
 _MOST_SUM = 1 << 16
 
@@ -27,7 +27,7 @@ class Balance(Struct):
     backwards = word(0, 1, "1 if it was going backwards when it last drove")
     veer_sum = word(-_MOST_SUM, _MOST_SUM)
     speed_sum = word(0, _MOST_SUM)
-    share_q12 = word(-_MOST_Q12, _MOST_Q12, "That the left wheel needs more, and the right less")
+    share_q12 = word(-MOST_Q12, MOST_Q12, "That the left wheel needs more, and the right less")
 
 
 @kernel
@@ -49,7 +49,7 @@ def learn_balance(balance: Balance, pose: Pose, view: View) -> None:
     if balance.speed_sum >= STEP_HZ * view.top_mm_s // 2:  # half a second at its top speed
         found_q12 = _share_q12(balance) + (balance.veer_sum << 12) // balance.speed_sum  # 2**28
         step_q12 = clamp(found_q12 - balance.share_q12, -ONE, ONE) + 4 >> 3
-        balance.share_q12 = clamp(balance.share_q12 + step_q12, -_MOST_Q12, _MOST_Q12)
+        balance.share_q12 = clamp(balance.share_q12 + step_q12, -MOST_Q12, MOST_Q12)
         balance.veer_sum = balance.speed_sum = 0
 
 

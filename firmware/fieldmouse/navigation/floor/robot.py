@@ -16,7 +16,7 @@ from ..robot import Robot as SimulatedRobot
 from ..robot import report, steer
 from ..view import Ring, View
 from .alignment import Alignment
-from .balance import Balance, even_out, learn_balance
+from .balance import MOST_Q12, Balance, even_out, learn_balance
 from .echoes import Echoes, age, carry, listen
 from .guidance import aim, choose, hold_back
 from .messages import GOAL, GOAL_MARK, POSE, Goal, Pose
@@ -80,8 +80,10 @@ class Robot(SimulatedRobot):
         odometer[Odometer.um_per_count] = um_per_count
 
     def parameters(self) -> tuple[Any, ...]:
-        row = ("track_trim", "per mille", LEAST_TRIM, MOST_TRIM, self.odometer, Odometer.track_trim)
-        return super().parameters() + (row,)
+        return super().parameters() + (
+            ("track_trim", "per mille", LEAST_TRIM, MOST_TRIM, self.odometer, Odometer.track_trim),
+            ("balance", "per 4096", -MOST_Q12, MOST_Q12, self._balance, Balance.share_q12),
+        )
 
     def _work(self, now_ms: int) -> int:
         if elapsed(now_ms, self.odometer[Odometer.counted_ms]) >= _SENSE_EVERY_MS:
