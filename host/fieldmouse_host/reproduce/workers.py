@@ -1,5 +1,6 @@
 """Doing jobs on this computer's cores, or on a Dask cluster. Results come as they are ready."""
 
+import warnings
 from collections.abc import Callable, Generator, Sequence
 from importlib.util import find_spec
 from typing import Any, TypeVar
@@ -16,6 +17,8 @@ WAIT_S = 30  # for the scheduler, and then for a worker
 def on_cores(
     work: Callable[[Task], Outcome], tasks: Sequence[Task], workers: int | None
 ) -> Generator[Outcome]:
+    # Compiling can grow a worker by more than joblib allows. It is replaced, and no job is lost.
+    warnings.filterwarnings("ignore", "A worker stopped while some jobs")
     parallel: Any = Parallel(workers or -1, return_as="generator_unordered")
     yield from parallel(delayed(work)(task) for task in tasks)
 
