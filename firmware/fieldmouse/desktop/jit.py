@@ -6,8 +6,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+from llvmlite.binding import Linkage
 from numba.core import types
 from numba.core.caching import FunctionCache
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 from numba.core.registry import CPUDispatcher
 from numba.extending import intrinsic, register_jitable
 
@@ -15,12 +18,13 @@ from .plain import CONVERSIONS, copy_integers, zeros
 from .pointers import type_of
 from .sources import source_digest
 
-__all__ = ["compiled", "copy_integers", "kernel", "wrapped", "zeros"]
+__all__ = ["compiled", "copy_integers", "flattened", "kernel", "wrapped", "zeros"]
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # No reference counts, so compiled code cannot allocate; no GIL, so threads use every core.
 OPTIONS = {"nopython": True, "nogil": True, "_nrt": False, "error_model": "numpy"}
+OPTIONS["no_cfunc_wrapper"] = True
 
 register_jitable(_nrt=False)(copy_integers)
 
@@ -28,8 +32,8 @@ register_jitable(_nrt=False)(copy_integers)
 class Compiled(CPUDispatcher):
     """A cached Numba function that is compiled once, whatever integers its callers pass."""
 
-    def __init__(self, function: Callable[..., Any]) -> None:
-        super().__init__(function, targetoptions=dict(OPTIONS))
+    def __init__(self, function: Callable[..., Any], pipeline: type[Compiler] = Compiler) -> None:
+        super().__init__(function, targetoptions=dict(OPTIONS), pipeline_class=pipeline)
         self._cache = FunctionCache(function)
         # Numba watches only the function's own file, and would keep a stale copy of a callee.
         index = self._cache._cache_file
@@ -73,6 +77,21 @@ class Kernel(Compiled):
         return self._entry(*converted)
 
 
+class _FlatLibrary(JITCodeLibrary):
+    def _optimize_final_module(self) -> None:
+        for function in self.get_defined_functions():
+            if function.linkage == Linkage.linkonce_odr:  # a callee's copy
+                function.add_function_attribute("alwaysinline")
+        super()._optimize_final_module()
+
+
+class _Flattening(Compiler):
+    def compile_extra(self, func: Callable[..., Any]) -> Any:
+        self.state.library = _FlatLibrary(self.state.targetctx.codegen(), func.__qualname__)
+        self.state.library.enable_object_caching()
+        return super().compile_extra(func)
+
+
 def kernel(function: Function) -> Function:
     return cast(Function, Kernel(function))
 
@@ -80,6 +99,14 @@ def kernel(function: Function) -> Function:
 def compiled(function: Function) -> Function:
     """Compile a simulator function, which may call kernels."""
     return cast(Function, Compiled(function))
+
+
+def flattened(function: Function) -> Function:
+    """Compile a simulator's main loop with all that it calls inlined, as GCC's `flatten` does.
+
+    Numba's own `forceinline` gives code that is as fast, but optimises it again in every caller.
+    """
+    return cast(Function, Compiled(function, _Flattening))
 
 
 @intrinsic

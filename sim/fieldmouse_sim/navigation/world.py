@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from fieldmouse.desktop.jit import compiled
+from fieldmouse.desktop.jit import compiled, flattened
 from fieldmouse.lcs.sharing import receive
 from fieldmouse.lcs.structs import Episode, Model
 from fieldmouse.navigation import view
@@ -149,7 +149,7 @@ def move(room: Record, blocks: np.ndarray, robots: np.ndarray) -> bool:
     return any_under_way
 
 
-@compiled
+@flattened
 def run(room: Record, blocks: np.ndarray, robots: np.ndarray, steps: int) -> bool:
     """Take up to so many steps. Returns whether the episode goes on."""
     for _ in range(steps):

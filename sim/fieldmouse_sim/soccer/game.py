@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fieldmouse.desktop.jit import compiled
+from fieldmouse.desktop.jit import compiled, flattened
 from fieldmouse.fwnn.structs import Episode, Model
 from fieldmouse.soccer.player import DECIDE, IDLE, PlayerState, act, perceive, play
 from fieldmouse.soccer.policy import WEIGHT_BYTES
@@ -190,7 +190,7 @@ def take_snapshot(game: Record, shot: Record) -> None:
     shot.phase, shot.call = referee.phase, referee.call
 
 
-@compiled
+@flattened
 def run(game: Record, frames: int) -> bool:
     """Play up to `frames` frames. Returns whether the match goes on."""
     for _ in range(frames):
