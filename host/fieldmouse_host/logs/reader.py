@@ -14,7 +14,7 @@ from zstandard import ZstdError
 from ..common.errors import UserError
 from . import schema
 
-MOST_BYTES = 10**9  # about nineteen hours of play
+MOST_BYTES = 10**9  # about sixteen hours of play
 MOST_RECORD_BYTES = 64 << 20
 # What the MCAP library raises for bytes that are missing or wrong. A wrong length may be huge.
 DAMAGE = (McapError, ZstdError, struct.error, ValueError, OverflowError, MemoryError)
