@@ -22,7 +22,7 @@ PARTS = {
     "alternatives": ("soccer:alternatives", "teams trained with other options"),
     "tuning": ("soccer:tuning", "Q-learning with and without tuned terms"),
     "adapting": ("soccer:adapting", "learning on the robot, in a changed world; or adapting=TEAMS"),
-    "q": ("soccer:q_learned", "the team of --method q; or q=MATCHES"),
+    "q": ("soccer:q_learned", "teams of --method q, from three seeds; or q=MATCHES"),
     "safety": ("soccer:safety", "learning on the robot, in an unchanged world"),
     "identify": ("identification:report", "hidden bodies; or identify=FIRST_SEED,ROBOTS"),
     "opponents": ("opponents:report", "planner's results, and how long Python teams take"),

@@ -6,7 +6,7 @@ Teams are kept in build/teams, and trained only if they are not there.
 import subprocess
 from collections.abc import Iterable
 from functools import partial
-from itertools import combinations_with_replacement
+from itertools import combinations_with_replacement, product
 from pathlib import Path
 from statistics import fmean, median
 
@@ -218,12 +218,11 @@ def adapting(teams: str = "20") -> None:
 
 
 def q_learned(matches: str = "200") -> None:
-    for name, league in LEAGUES.items():
-        team = _team("--method q" + " --league vsss" * (name == "vsss"))
+    for (name, league), seed in product(LEAGUES.items(), range(3)):
+        team = _team(f"--method q --league {name} --seed {seed}")
         for other in ("expert", "fixed"):
-            _describe(
-                name, other, list(play_matches(team, other, league, int(matches), JUDGING_SEED))
-            )
+            results = list(play_matches(team, other, league, int(matches), JUDGING_SEED))
+            _describe(f"{name}, seed {seed}", other, results)
 
 
 def safety() -> None:
