@@ -74,6 +74,14 @@ def _own_changes(nets: list[Learner]) -> np.ndarray:
     return (changes * (changes > chance)).sum(axis=1)
 
 
+def _shares_values(net: Learner, nets: list[Learner]) -> bool:
+    """Whether the rest of `nets` hold more of its very values than chance would explain."""
+    own = _tables([net])[0]
+    learned = abs(own) > CHANCE_Q22
+    held = (_tables(nets) == own).sum(axis=0) > 1
+    return bool((learned & held).sum() > max(1, CHANCE_SHARE * learned.sum()))
+
+
 def _merged_steps(models: list[Learner]) -> int | None:
     """The count of the merged model that all come from, if they say so."""
     noted = (label_facts(models[0]) or {}).get(MERGED_STEPS)
@@ -95,7 +103,9 @@ def _start(models: list[Learner], base: Learner | None) -> Learner | None:
     # Models that differ, and have all taken as many steps, have all been learning.
     may_be_idle = least == MAX_STEPS or any(model.steps > least for model in models)
     for change, model in sorted(zip(changes, models, strict=True), key=lambda pair: pair[0]):
-        if may_be_idle and model.steps == least and change < CHANCE_SHARE * changes.max():
+        is_unchanged = model.steps == least and change < CHANCE_SHARE * changes.max()
+        # A model that learned apart seems unchanged too, if it met only rules that others met.
+        if may_be_idle and is_unchanged and (not least or _shares_values(model, models)):
             return base if base and base.steps == least < MAX_STEPS else model
     if base:
         changes = _own_changes([*models, base])
@@ -107,7 +117,7 @@ def _related(models: list[Learner]) -> bool:
     """Whether they seem to come from one model that had already learned."""
     if len(models) > 1 and models[0].label and len({model.label for model in models}) == 1:
         return True
-    return isinstance(models[0], FuzzyQ) and abs(inherited_values(models)[0]).max() > CHANCE_Q22
+    return isinstance(models[0], FuzzyQ) and any(_shares_values(net, models) for net in models)
 
 
 def trace(models: list[Learner], base: Learner | None) -> Ancestry:

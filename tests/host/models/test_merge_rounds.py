@@ -144,3 +144,20 @@ def test_a_robot_that_missed_the_last_merge_does_not_undo_it():
     unmet = np.all([table_of(FuzzyQ.load(path)) == table_of(new) for path in files], axis=0)
     learned, kept = (abs(table_of(one) - table_of(old))[unmet].sum() for one in (new, team))
     assert kept >= 0.75 * learned > 0
+
+
+@pytest.mark.parametrize("coincidence", [False, True])
+def test_models_that_learned_apart_all_count_though_one_saw_less_than_the_others(coincidence):
+    taken = [3000, 3010, 3020]
+    nets = [FuzzyQ(3, 7, 2, seed=seed) for seed in range(3)]
+    rng = np.random.default_rng(0)
+    for net, steps, reach in zip(nets, taken, (0.3, 0.5, 1), strict=True):
+        for state in rng.uniform(-reach, reach, (steps, 3)):
+            net.step([int(part * ONE) for part in state], int(rng.integers(ONE)))
+    if coincidence:
+        place = abs(table_of(nets[0])).argmax()
+        table_of(nets[1])[place] = table_of(nets[0])[place]
+    for number, net in enumerate(nets):
+        net.save(f"{number}.fm")
+    facts, team = merge(["0.fm", "1.fm", "2.fm"])
+    assert (list(facts["steps"].values()), team.steps) == (taken, sum(taken))
