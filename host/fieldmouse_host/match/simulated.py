@@ -81,7 +81,9 @@ class SimulatedBackend(Backend):
         referee, ball = self._host.referee, self.world.game.bodies[BALL]
         given, self._given = self._given, referee.goals.sum()
         was_in = self._in_goal
-        self._in_goal = abs(ball.x) > self._host.rules.half_length + BALL_RADIUS_M
+        # Once in, it is in until its centre is back on the pitch, or a wobble would count twice.
+        beyond_m = 0.0 if was_in else BALL_RADIUS_M
+        self._in_goal = abs(ball.x) > self._host.rules.half_length + beyond_m
         if playing:
             scorers = None
             if self._in_goal and not was_in:

@@ -6,17 +6,18 @@ from itertools import groupby, pairwise
 
 import pytest
 
+from fieldmouse.soccer import scene
 from fieldmouse_host.common.errors import UserError
 from fieldmouse_host.link.health import Health
 from fieldmouse_host.link.team_link import Report
 from fieldmouse_host.live.commands import Foul, Halt, Score, Start, Stop
 from fieldmouse_host.match import control
 from fieldmouse_host.match.settings import MatchSettings
-from fieldmouse_sim.soccer.game import run_controllers
+from fieldmouse_sim.soccer.game import run_controllers, update_team_views
 from fieldmouse_sim.soccer.match import Match
 from fieldmouse_sim.soccer.rules.referee import KICK_OFF
 from fieldmouse_sim.soccer.rules.restarts import robot_spot
-from fieldmouse_sim.soccer.world.leagues import BALL
+from fieldmouse_sim.soccer.world.leagues import BALL, BALL_RADIUS_M
 from support.tables import TrackedMatch
 
 
@@ -242,3 +243,16 @@ def test_a_restart_waits_for_the_ball_unless_the_operator_takes_it_where_it_lies
     assert phases(between(table, 1.1, 12)) == ["restart"]
     assert between(table, 11, 12)[0].notice == "Waiting for the ball on its mark."
     assert phases(between(table, 12, 12.8)) == ["restart", "playing"]
+
+
+def test_the_simulator_counts_one_goal_for_a_ball_that_wobbles_on_the_line():
+    table = TrackedMatch(10)
+    table.match.game.referee.phase = scene.PLAYING
+    update_team_views(table.match.game)
+    ball, line = table.backend.world.game.bodies[BALL], table.match.league.half_length
+    scores = []
+    for beyond_m in (0.002, -0.002, 0.002, 0.01, -0.2, 0.01):
+        ball.x, ball.y = line + BALL_RADIUS_M + beyond_m, 0.15
+        table.backend.drive()
+        scores.append(table.backend.goals[0])
+    assert scores == [1, 1, 1, 1, 1, 2]  # it came back into play before the last
